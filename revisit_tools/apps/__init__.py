@@ -1,0 +1,1 @@
+"""What is built on the stages: summaries, suggestions, the demo and the cluster."""

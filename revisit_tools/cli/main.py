@@ -1,0 +1,140 @@
+"""The entry points, and the rules for exits and messages that all commands share."""
+
+import gc
+import logging
+import os
+import signal
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial, wraps
+from importlib import import_module
+from typing import Annotated, Any
+
+import typer
+
+from revisit_tools.render.text import printable
+from revisit_tools.stream.errors import RevisitError
+
+BARE_NAMES = ("ingest", "sessionize", "trails", "predict", "score", "timeweights")
+COMMANDS = (
+    *BARE_NAMES,
+    *("suggest", "recommend", "report"),
+    *("stats", "show", "paths", "models"),
+    *("forget", "cluster", "demo"),
+)
+
+log = logging.getLogger("revisit_tools")
+
+
+def build_app(names: Sequence[str] = COMMANDS) -> typer.Typer:
+    """The `revisit` group with these commands; each is `command` in the module of its name."""
+    app = _new_app()
+    app.callback()(_about)
+    for name in names:
+        _register(app, name)
+    return app
+
+
+def revisit() -> None:
+    name = sys.argv[1] if sys.argv[1:] else ""
+    with _process("revisit" + f" {name}" * (name in COMMANDS)):
+        build_app([name] if name in COMMANDS else COMMANDS)(prog_name="revisit")
+
+
+def _bare(name: str) -> None:
+    with _process(name):
+        _register(_new_app(), name)(prog_name=name)
+
+
+ingest, sessionize, trails, predict, score, timeweights = (
+    partial(_bare, name) for name in BARE_NAMES
+)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print("revisit", version("revisit-tools"))
+        raise typer.Exit
+
+
+def _about(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Learn where people go next on the web, from a browser history or an access log.
+
+    \b
+    Example:
+      ingest access.log* | sessionize | trails | predict st-fr | score
+    """
+
+
+def _new_app() -> typer.Typer:
+    return typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["--help", "-h"]},
+    )
+
+
+def _register(app: typer.Typer, name: str) -> typer.Typer:
+    app.command(name)(_quiet_when_cut_off(import_module(f"revisit_tools.cli.{name}").command))
+    return app
+
+
+def _quiet_when_cut_off(command: Callable[..., None]) -> Callable[..., None]:
+    """Typer would turn a closed pipe into exit 1."""
+
+    @wraps(command)
+    def guarded(**options: Any) -> None:
+        try:
+            command(**options)
+        except BrokenPipeError:
+            _discard_stdout()
+            sys.exit(141)
+
+    return guarded
+
+
+def _discard_stdout() -> None:
+    """Keep Python from trying, and failing, to flush it on the way out."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+class _Message(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return "\n".join(map(printable, super().format(record).split("\n")))
+
+
+@contextmanager
+def _process(name: str) -> Iterator[None]:
+    handler = logging.StreamHandler()
+    handler.setFormatter(_Message(f"{name}: %(message)s"))
+    log.addHandler(handler)
+    log.setLevel(logging.INFO if sys.stderr.isatty() else logging.WARNING)
+    # Leaving by an exception lets temporary files be cleaned up.
+    for stop in {"SIGTERM", "SIGHUP"} & set(dir(signal)):
+        if signal.getsignal(getattr(signal, stop)) is not signal.SIG_IGN:
+            signal.signal(getattr(signal, stop), lambda number, _: sys.exit(128 + number))
+    # Stages make millions of dicts and next to no cycles; looking for cycles costs a third.
+    gc.set_threshold(1_000_000, 100, 100)
+    # No stage multiplies big matrices, and idle BLAS threads spin on the other stages' cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        yield
+    except RevisitError as error:
+        log.error("%s", error)
+        sys.exit(error.exit_code)
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        log.error("%s%s", place, error.strerror or error)
+        _discard_stdout()
+        sys.exit(1)
+    finally:
+        gc.freeze()  # spares the last collection, which walks everything that was imported

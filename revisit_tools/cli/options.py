@@ -1,0 +1,76 @@
+"""The options that several commands share, so that one idea has one flag."""
+
+import sys
+from collections.abc import Callable, Iterator
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+import typer
+
+from revisit_tools.stream.errors import UsageError
+from revisit_tools.stream.jsonl import read
+from revisit_tools.stream.record import Batch
+from revisit_tools.stream.times import parse_date
+
+T = TypeVar("T")
+
+
+class Form(StrEnum):
+    JSONL = "jsonl"
+    TABLE = "table"
+    CSV = "csv"
+
+
+def date_option(flag: str, help: str) -> typer.models.OptionInfo:
+    """An option whose value arrives as Unix seconds."""
+    option: typer.models.OptionInfo = typer.Option(
+        flag, parser=parse_date, metavar="DATE", help=help
+    )
+    return option
+
+
+Files = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="FILE", help="Visits as JSON lines. Default: stdin."),
+]
+Inputs = Annotated[
+    list[str] | None,
+    typer.Option("--input", "-i", metavar="FILE", help="Read this file; may be repeated."),
+]
+Output = Annotated[
+    Path | None,
+    typer.Option("--output", "-o", metavar="FILE", help="Replace this file, once all went well."),
+]
+As = Annotated[
+    Form | None,
+    typer.Option("--as", help="Default: a table on a terminal, JSON lines anywhere else."),
+]
+Verbose = Annotated[
+    bool, typer.Option("--verbose", "-v", help="Sum up on stderr even if it is not a terminal.")
+]
+Since = Annotated[float | None, date_option("--since", "Only from this date on.")]
+Until = Annotated[float | None, date_option("--until", "Only before this date.")]
+User = Annotated[str | None, typer.Option("--user", metavar="USER", help="Only this user.")]
+
+
+def named_sources(*given: list[str] | None) -> list[str]:
+    """The files named as arguments or with -i, or else stdin unless that would hang."""
+    sources = [source for group in given for source in group or ()]
+    if not sources and sys.stdin.isatty():
+        raise UsageError(
+            "no input; name a file or pipe one in. To try it: revisit demo person | sessionize"
+        )
+    return sources or ["-"]
+
+
+def read_visits(*given: list[str] | None) -> Iterator[Batch]:
+    return read(*named_sources(*given))
+
+
+def comma_list(flag: str, text: str, convert: Callable[[str], T]) -> list[T]:
+    """The distinct values of an option such as `--alpha 0.25,0.5`."""
+    try:
+        return list(dict.fromkeys(convert(part.strip()) for part in text.split(",")))
+    except ValueError:
+        raise UsageError(f"{flag} cannot be {text!r}; see --help for what it takes") from None

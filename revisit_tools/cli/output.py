@@ -1,0 +1,93 @@
+"""Where a command's records and messages go, and in what form."""
+
+import logging
+import os
+import stat
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+from revisit_tools.cli.options import Form
+from revisit_tools.stream.files import replacing
+from revisit_tools.stream.jsonl import FAILURE_MARK, decode, encode
+from revisit_tools.stream.record import Record, Stream, visits_of
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+Picture: TypeAlias = "Callable[[list[Record]], RenderableType]"
+
+log = logging.getLogger(__name__)
+
+
+def be_verbose(verbose: bool) -> None:
+    """Warnings always show, and summaries (INFO) on a terminal; -v shows those and DEBUG anywhere."""
+    if verbose:
+        logging.getLogger("revisit_tools").setLevel(logging.DEBUG)
+
+
+def emit(
+    stream: Stream, form: Form | None, output: Path | None, picture: "Picture | None" = None
+) -> None:
+    """Write batches of records. `picture` draws them all as a table; the default shows a few."""
+    emit_lines(encode(_counted(stream)), form, output, picture)
+
+
+def emit_lines(
+    chunks: Iterable[bytes],
+    form: Form | None,
+    output: Path | None,
+    picture: "Picture | None" = None,
+) -> None:
+    """Like `emit`, for records that are already chunks of JSON lines."""
+    on_terminal = output is None and sys.stdout.isatty()
+    form = form or (Form.TABLE if on_terminal else Form.JSONL)
+    if form is Form.CSV:
+        from revisit_tools.render.spreadsheet import csv_chunks
+
+        chunks = csv_chunks(chunks)
+    elif form is Form.TABLE:
+        from revisit_tools.render.tables import draw, records_table
+
+        records = visits_of(decode(chunks))
+        table = picture(list(records)) if picture else records_table(records)
+        chunks = [draw(table, on_terminal=on_terminal)]
+    write(chunks, output)
+
+
+def write(chunks: Iterable[bytes], output: Path | None) -> None:
+    """Write bytes to stdout as they come, or replace a file with all of them."""
+    chunks = filter(None, chunks)
+    first = next(chunks, b"")
+    if output is None:
+        _write_stdout(chain([first], chunks))
+    elif not first and output.is_file() and output.stat().st_size:
+        log.warning("there is nothing to write, so %s is left as it was", output)
+    else:
+        with replacing(output) as file:
+            file.writelines(chain([first], chunks))
+
+
+def _write_stdout(chunks: Iterable[bytes]) -> None:
+    stdout = sys.stdout.buffer
+    try:
+        for chunk in chunks:
+            stdout.write(chunk)
+            stdout.flush()
+    except BaseException:
+        with suppress(OSError):
+            if stat.S_ISFIFO(os.fstat(stdout.fileno()).st_mode):
+                stdout.write(FAILURE_MARK)
+                stdout.flush()
+        raise
+
+
+def _counted(stream: Stream) -> Iterator[list[Record]]:
+    records = 0
+    for batch in stream:
+        records += len(batch)
+        yield batch
+    log.debug("wrote %s records", f"{records:,}")

@@ -1,0 +1,1 @@
+"""Cutting a stream of visits into sessions and trails."""

@@ -1,0 +1,1 @@
+"""Readers for browsers, server logs and tables, and the cleaning that they share."""

@@ -1,0 +1,1 @@
+"""The record, and all reading and writing of JSON lines."""

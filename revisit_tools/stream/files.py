@@ -1,0 +1,79 @@
+"""Bytes in and out: plain or compressed input in whole lines, and files that change atomically."""
+
+import codecs
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BufferedIOBase
+from pathlib import Path
+from typing import BinaryIO, TypeAlias, cast
+
+from revisit_tools.stream.errors import DataError, RevisitError
+
+Source: TypeAlias = str | os.PathLike[str]
+
+STDIN = "-"
+LONGEST_LINE = 16 << 20
+
+
+def name_of(source: Source) -> str:
+    return "stdin" if source == STDIN else os.fspath(source)
+
+
+def read_blocks(source: Source, size: int) -> Iterator[bytes]:
+    """The unpacked bytes of a file or stdin, at most `size` at a time and as soon as they come."""
+    from xopen import xopen
+
+    # A bare descriptor has no name, so the content alone tells the compression.
+    descriptor = os.dup(sys.stdin.fileno()) if source == STDIN else os.open(source, os.O_RDONLY)
+    try:
+        with open(descriptor, "rb") as packed, xopen(packed, "rb", threads=0) as unpacked:
+            while block := cast(BufferedIOBase, unpacked).read1(size):
+                yield block
+    except Exception as error:  # every codec has an error class of its own
+        cause = error.strerror if isinstance(error, OSError) and error.strerror else None
+        cause = cause or f"the archive is cut off or damaged ({error}); get a whole copy"
+        raise DataError(f"{name_of(source)}: {cause}") from error
+
+
+def whole_lines(blocks: Iterator[bytes], name: str) -> Iterator[bytes]:
+    """Recut blocks to end with a newline; only the last may lack one. Drops a UTF-8 mark."""
+    unfinished, mark = b"", codecs.BOM_UTF8
+    for block in blocks:
+        end = block.rfind(b"\n") + 1
+        if len(unfinished) + (block.find(b"\n") if end else len(block)) > LONGEST_LINE:
+            raise DataError(
+                f"{name}: a line is longer than the limit of {LONGEST_LINE >> 20} MiB; "
+                "the input must hold one record a line"
+            )
+        if end:
+            yield (unfinished + memoryview(block)[:end]).removeprefix(mark)
+            unfinished, mark = block[end:], b""
+        else:
+            unfinished += block
+    if unfinished:
+        yield unfinished.removeprefix(mark)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only if the block ends well."""
+    if path.exists() and not path.is_file():  # /dev/null or a named pipe must stay what it is
+        with path.open("wb") as device:
+            yield device
+        return
+    target = path.resolve()
+    if not target.parent.is_dir():
+        raise RevisitError(f"{path}: its folder does not exist; make it first")
+    draft = target.with_name(f".{target.name}.{os.urandom(6).hex()}.tmp")
+    try:
+        with draft.open("xb") as file:
+            if target.exists():
+                draft.chmod(target.stat().st_mode)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)

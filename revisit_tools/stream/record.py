@@ -1,0 +1,40 @@
+"""The record that every stage reads and writes: one visit, as orjson's dict."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, repeat
+from operator import contains
+from typing import Any, TypeAlias
+
+from revisit_tools.stream.times import DAY
+
+Record: TypeAlias = dict[str, Any]
+Visit: TypeAlias = Record
+Batch: TypeAlias = list[Visit]
+Stream: TypeAlias = Iterable[Batch]
+
+TRANSITIONS = ("typed", "bookmark", "search", "external", "link", "form", "reload", "back")
+INGESTED_FIELDS = ("ts", "user", "url", "title", "referrer", "transition")
+DERIVED_FIELDS = ("session", "trail", "start", "offers", "scores")
+
+# No session outlasts this silence, which is what lets every stage forget old ones.
+LONGEST_GAP = DAY
+
+
+def visits_of(stream: Stream) -> Iterator[Visit]:
+    return chain.from_iterable(stream)
+
+
+def peek(stream: Stream) -> tuple[Visit | None, Iterator[Batch]]:
+    """The first visit, if there is one, and the whole stream."""
+    batches = filter(None, stream)
+    for batch in batches:
+        return batch[0], chain([batch], batches)
+    return None, batches
+
+
+def drop_derived(batch: Batch, rewritten: str) -> None:
+    """Remove the fields that were worked out from the one being rewritten."""
+    for field in DERIVED_FIELDS[DERIVED_FIELDS.index(rewritten) + 1 :]:
+        if any(map(contains, batch, repeat(field))):
+            for visit in batch:
+                visit.pop(field, None)

@@ -1,0 +1,52 @@
+"""Running the real commands in a real shell, and finding what tests may need."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import orjson
+import pytest
+
+ROOT = Path(__file__).parent.parent
+SHARED = Path(os.environ.get("REVISIT_SHARED", ROOT.parent / "shared"))
+
+
+def run(command, stdin=b"", cwd=None, env=None):
+    """Run a bash pipeline. `stdin` is bytes, text or a list of records."""
+    if isinstance(stdin, list):
+        stdin = b"".join(orjson.dumps(record) + b"\n" for record in stdin)
+    done = subprocess.run(
+        ["bash", "-o", "pipefail", "-c", command],
+        input=stdin.encode() if isinstance(stdin, str) else stdin,
+        capture_output=True,
+        cwd=cwd,
+        env={**os.environ, **(env or {})},
+        timeout=600,
+    )
+    done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+    assert "Traceback" not in done.stderr, done.stderr
+    return done
+
+
+def records(command, stdin=b"", **options):
+    """What a pipeline that must succeed writes, parsed."""
+    done = run(command, stdin, **options)
+    assert done.returncode == 0, done.stderr
+    return [orjson.loads(line) for line in done.stdout.split("\n") if line]
+
+
+def shared(name):
+    """A file of the real data sets, which are not part of this repository."""
+    if not (SHARED / name).exists():
+        pytest.skip(f"needs the real data sets in {SHARED} (or set REVISIT_SHARED)")
+    return SHARED / name
+
+
+def program(*names):
+    """The path of the first of these programs that is installed."""
+    search = f"{os.environ['PATH']}{os.pathsep}/usr/sbin"
+    for name in names:
+        if path := shutil.which(name, path=search):
+            return path
+    pytest.skip(f"needs {names[0]} installed")
