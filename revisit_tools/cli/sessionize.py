@@ -1,0 +1,28 @@
+from typing import Annotated
+
+import typer
+
+from revisit_tools.cli.options import As, Files, Inputs, Output, Verbose, read_visits
+from revisit_tools.cli.output import be_verbose, emit
+from revisit_tools.segment.sessions import sessionize
+from revisit_tools.stream.times import parse_duration
+
+
+def command(
+    files: Files = None,
+    gap: Annotated[
+        str, typer.Option(metavar="DURATION", help="The silence that ends a session; 24h at most.")
+    ] = "30m",
+    inputs: Inputs = None,
+    output: Output = None,
+    form: As = None,
+    verbose: Verbose = False,
+) -> None:
+    """Number each user's sessions.
+
+    \b
+    Example:
+      revisit demo person | sessionize --gap 1h
+    """
+    be_verbose(verbose)
+    emit(sessionize(read_visits(files, inputs), gap=parse_duration(gap)), form, output)
