@@ -29,6 +29,10 @@ def be_verbose(verbose: bool) -> None:
         logging.getLogger("revisit_tools").setLevel(logging.DEBUG)
 
 
+def chosen_form(form: Form | None, output: Path | None) -> Form:
+    return form or (Form.TABLE if output is None and sys.stdout.isatty() else Form.JSONL)
+
+
 def emit(
     stream: Stream, form: Form | None, output: Path | None, picture: "Picture | None" = None
 ) -> None:
@@ -43,8 +47,7 @@ def emit_lines(
     picture: "Picture | None" = None,
 ) -> None:
     """Like `emit`, for records that are already chunks of JSON lines."""
-    on_terminal = output is None and sys.stdout.isatty()
-    form = form or (Form.TABLE if on_terminal else Form.JSONL)
+    form = chosen_form(form, output)
     if form is Form.CSV:
         from revisit_tools.render.spreadsheet import csv_chunks
 
@@ -54,7 +57,7 @@ def emit_lines(
 
         records = visits_of(decode(chunks))
         table = picture(list(records)) if picture else records_table(records)
-        chunks = [draw(table, on_terminal=on_terminal)]
+        chunks = [draw(table, on_terminal=output is None and sys.stdout.isatty())]
     write(chunks, output)
 
 

@@ -20,6 +20,7 @@ _FIELDS: dict[str, tuple[set[type], str]] = {
     "start": ({bool}, "true or false"),
     "offers": ({dict}, "an object"),
     "scores": ({dict}, "an object"),
+    "reasons": ({dict}, "an object"),
 }
 _YEAR_1900, _YEAR_10000 = -2208988800, 253402300800
 

@@ -23,18 +23,31 @@ def name_of(source: Source) -> str:
 
 def read_blocks(source: Source, size: int) -> Iterator[bytes]:
     """The unpacked bytes of a file or stdin, at most `size` at a time and as soon as they come."""
-    from xopen import xopen
+    with open_packed(source) as packed:
+        yield from unpack(packed, name_of(source), size)
 
+
+def open_packed(source: Source) -> BinaryIO:
     # A bare descriptor has no name, so the content alone tells the compression.
     descriptor = os.dup(sys.stdin.fileno()) if source == STDIN else os.open(source, os.O_RDONLY)
     try:
-        with open(descriptor, "rb") as packed, xopen(packed, "rb", threads=0) as unpacked:
+        return open(descriptor, "rb")
+    except OSError as error:
+        os.close(descriptor)
+        raise DataError(f"{name_of(source)}: {error.strerror}") from error
+
+
+def unpack(packed: BinaryIO, name: str, size: int) -> Iterator[bytes]:
+    from xopen import xopen
+
+    try:
+        with xopen(packed, "rb", threads=0) as unpacked:
             while block := cast(BufferedIOBase, unpacked).read1(size):
                 yield block
     except Exception as error:  # every codec has an error class of its own
         cause = error.strerror if isinstance(error, OSError) and error.strerror else None
         cause = cause or f"the archive is cut off or damaged ({error}); get a whole copy"
-        raise DataError(f"{name_of(source)}: {cause}") from error
+        raise DataError(f"{name}: {cause}") from error
 
 
 def whole_lines(blocks: Iterator[bytes], name: str) -> Iterator[bytes]:

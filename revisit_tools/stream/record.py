@@ -14,7 +14,7 @@ Stream: TypeAlias = Iterable[Batch]
 
 TRANSITIONS = ("typed", "bookmark", "search", "external", "link", "form", "reload", "back")
 INGESTED_FIELDS = ("ts", "user", "url", "title", "referrer", "transition")
-DERIVED_FIELDS = ("session", "trail", "start", "offers", "scores")
+DERIVED_FIELDS = ("session", "trail", "start", "offers", "scores", "reasons")
 
 # No session outlasts this silence, which is what lets every stage forget old ones.
 LONGEST_GAP = DAY

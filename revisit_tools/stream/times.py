@@ -43,5 +43,10 @@ def format_day(ts: float) -> str:
     return to_datetime(ts).date().isoformat()
 
 
+def format_date(ts: float) -> str:
+    """ISO 8601 that `parse_date` reads back: the day alone, if it is midnight."""
+    return to_datetime(ts).isoformat() if ts % DAY else format_day(ts)
+
+
 def format_time(ts: float) -> str:
     return to_datetime(ts).strftime("%Y-%m-%d %H:%M:%S")

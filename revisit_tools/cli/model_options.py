@@ -1,0 +1,63 @@
+"""The arguments and flags that choose models, for every command that runs them."""
+
+import inspect
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import typer
+
+from revisit_tools.cli.options import comma_list, date_option
+from revisit_tools.models import DEFAULT_MODEL, MODELS
+from revisit_tools.models.parameters import PARAMETERS, Parameter, flag_of
+
+Models = Annotated[
+    list[str] | None,
+    typer.Argument(
+        metavar="MODEL",
+        help=f"{', '.join(MODELS)}, or your own as FILE.py:CLASS. Default: {DEFAULT_MODEL}.",
+    ),
+]
+Tasks = Annotated[
+    str | None,
+    typer.Option(
+        "--task", metavar="TASK", help="start, page, next or path. Default: each model's own."
+    ),
+]
+K = Annotated[int, typer.Option("-k", min=1, metavar="N", help="How many URLs to offer.")]
+Freeze = Annotated[
+    float | None, date_option("--freeze", "Learn before this date, and offer from it on.")
+]
+
+
+def with_model_parameters(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command a flag for each parameter. They arrive in its `**parameters`."""
+    *named, _ = inspect.signature(command).parameters.values()
+    flags = [
+        inspect.Parameter(
+            name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=_option(name, parameter)
+        )
+        for name, parameter in PARAMETERS.items()
+    ]
+    command.__signature__ = inspect.Signature([*named, *flags])  # type: ignore[attr-defined]
+    command.__annotations__ = {each.name: each.annotation for each in [*named, *flags]}
+    return command
+
+
+def parse_sweeps(task: str | None, parameters: dict[str, Any]) -> dict[str, Any]:
+    """The task and parameter flags as `predict` takes them, with comma lists split."""
+    sweeps = {
+        name: comma_list(flag_of(name), value, PARAMETERS[name].kind)
+        if isinstance(value, str)
+        else value
+        for name, value in parameters.items()
+    }
+    return sweeps | {"task": task and comma_list("--task", task, str)}
+
+
+def _option(name: str, parameter: Parameter) -> Any:
+    flag = flag_of(name)
+    if parameter.kind is bool:
+        flag += "/--no-fill" * (name == "fill")
+        return Annotated[bool | None, typer.Option(flag, help=parameter.help)]
+    metavar = "|".join(parameter.choices) or {int: "N", float: "X", str: "FILE"}[parameter.kind]
+    return Annotated[str | None, typer.Option(flag, metavar=metavar, help=parameter.help)]

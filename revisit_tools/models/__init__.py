@@ -1,0 +1,20 @@
+"""The models, by name. Each is imported only when it is used."""
+
+MODELS = {
+    "recent": "baselines:Recent",
+    "frequent": "baselines:Frequent",
+    "random": "baselines:Random",
+    "st-fr": "st_fr:StartFrequency",
+    "st-co": "cooccurrence:StartCooccurrence",
+    "st-rules": "rules:StartRules",
+    "pp-co": "cooccurrence:PageCooccurrence",
+    "pp-seq": "pp_seq:PageSequence",
+    "pp-start": "pp_start:PagesOfStart",
+    "pp-rules": "rules:PageRules",
+    "nb": "nb.model:NaiveBayes",
+    "markov": "markov:Markov",
+    "frecency": "frecency:Frecency",
+    "most-visited": "most_visited:MostVisited",
+}
+
+DEFAULT_MODEL = "recent"

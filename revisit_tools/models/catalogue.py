@@ -1,0 +1,87 @@
+"""Finding a model by name, and what it says about itself."""
+
+import dataclasses
+import inspect
+import sys
+from contextlib import suppress
+from importlib import import_module, util
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from revisit_tools.models import MODELS
+from revisit_tools.models.model import Model
+from revisit_tools.stream.errors import UsageError
+from revisit_tools.stream.record import Record
+
+
+def find_model(name: str) -> type[Model]:
+    """A built-in model, or a user's own, named as `mine.py:MyModel`."""
+    where, colon, class_name = name.rpartition(":")
+    if name in MODELS:
+        where, class_name = MODELS[name].split(":")
+        module = import_module(f"{__package__}.{where}")
+    elif colon and where.endswith(".py"):
+        module = _import_file(Path(where))
+    else:
+        advice = "files go after -i" if Path(name).exists() else f"choose from {', '.join(MODELS)}"
+        raise UsageError(f"there is no model {name!r}; {advice}")
+    model = getattr(module, class_name, None)
+    if not (isinstance(model, type) and issubclass(model, Model)) or inspect.isabstract(model):
+        raise UsageError(
+            f"{name} must be a subclass of revisit_tools.Model that defines observe and scores"
+        )
+    return model
+
+
+def defaults_of(model: type[Model]) -> dict[str, Any]:
+    """The model's own parameters, and then the two that the replay loop gives every model."""
+    fields = dataclasses.fields(model) if dataclasses.is_dataclass(model) else ()
+    own = {f.name: f.default for f in fields if f.init and f.default is not dataclasses.MISSING}
+    return own | {"scope": model.scope, "fill": True}
+
+
+def label_of(name: str, changed: dict[str, Any]) -> str:
+    """The name, and each parameter that is not at its default: `st-fr alpha=0.5`."""
+    return " ".join([name, *(f"{key}={_spell(value)}" for key, value in changed.items())])
+
+
+def parameters_of(label: str) -> dict[str, Any]:
+    """What a label says of its model's parameters, over the defaults if it is one of ours."""
+    name, *words = label.split(" ")
+    parameters = defaults_of(find_model(name)) if name in MODELS else {}
+    for key, equals, text in (word.partition("=") for word in words):
+        if equals:
+            parameters[key] = text
+            with suppress(orjson.JSONDecodeError):
+                parameters[key] = orjson.loads(text)
+    return parameters
+
+
+def describe_models() -> list[Record]:
+    models = {name: find_model(name) for name in MODELS}
+    return [
+        {
+            "model": name,
+            "task": model.task or "any",
+            "params": defaults_of(model),
+            "about": (model.__doc__ or "").partition("\n")[0],
+        }
+        for name, model in models.items()
+    ]
+
+
+def _spell(value: Any) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def _import_file(path: Path) -> Any:
+    spec = util.spec_from_file_location(f"revisit_model_{path.stem}", path)
+    if not (spec and spec.loader and path.is_file()):
+        raise UsageError(f"there is no file {path}; name your model as FILE.py:CLASS")
+    module = sys.modules[spec.name] = util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module

@@ -1,0 +1,1 @@
+"""The time-weighted naive Bayes recommender of Chi, Tsao and Kuo."""
