@@ -1,0 +1,64 @@
+"""Seeded resampling: intervals for a mean of rates, and paired tests between two models."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+LEVEL = 0.05
+_ROUNDS = 2000
+_FEWEST_UNITS = 5  # below this, resampling says nothing
+
+
+def interval_of_mean(values: Floats) -> tuple[float, float] | None:
+    """The 95% bootstrap interval. Equal values are drawn together, so a million users are cheap."""
+    if len(values) < _FEWEST_UNITS:
+        return None
+    distinct, counts = np.unique(values, return_counts=True)
+    draws = _rng().multinomial(len(values), counts / len(values), _ROUNDS)
+    return _middle(draws @ distinct / len(values))
+
+
+def interval_over_days(hits: Floats, cases: Floats) -> tuple[float, float] | None:
+    """The same for the mean of users' rates, drawing days. Both are days-by-users tables."""
+    days = len(cases)
+    if days < _FEWEST_UNITS:
+        return None
+    draws = _rng().multinomial(days, np.full(days, 1 / days), _ROUNDS)
+    drawn_cases = draws @ cases
+    rates = draws @ hits / np.maximum(drawn_cases, 1)
+    return _middle(rates.sum(axis=1) / (drawn_cases > 0).sum(axis=1))
+
+
+def paired_p(differences: Floats, comparisons: int = 1) -> float:
+    """Two-sided: how often flipping the units' signs at random gives a sum this far from 0."""
+    sizes, counts = np.unique(np.abs(differences), return_counts=True)
+    observed, rng = abs(differences.sum()) * (1 - 1e-9), _rng()
+    # The more comparisons there are, the smaller a p that has to be told from the level.
+    repeats = 1 + comparisons // 10
+    as_far = 0
+    for _ in range(repeats):
+        sums = (2 * rng.binomial(counts, 0.5, (_ROUNDS, len(counts))) - counts) @ sizes
+        as_far += int((np.abs(sums) >= observed).sum())
+    return (as_far + 1) / (repeats * _ROUNDS + 1)
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """The p-values, corrected for how many there are."""
+    corrected, highest = [1.0] * len(p_values), 0.0
+    for step, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        highest = max(highest, (len(p_values) - step) * p_values[index])
+        corrected[index] = min(highest, 1.0)
+    return corrected
+
+
+def _rng() -> np.random.Generator:
+    return np.random.default_rng(0)
+
+
+def _middle(samples: Floats) -> tuple[float, float]:
+    ordered = np.sort(samples)
+    cut = int(len(ordered) * LEVEL / 2)
+    return float(ordered[cut]), float(ordered[-cut - 1])
