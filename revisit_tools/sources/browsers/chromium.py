@@ -1,0 +1,62 @@
+"""The `History` database of Chromium, Chrome, Edge, Brave, Vivaldi and Opera."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from revisit_tools.sources.browsers.chains import fold_redirects, of_row
+from revisit_tools.sources.browsers.database import read_table, tables_of
+from revisit_tools.sources.inputs import Input, Job
+from revisit_tools.sources.rows import Transition, reason
+from revisit_tools.sources.times import WINDOWS_EPOCH
+
+# By the low byte of `transition`: Chromium's name for it, and ours if it is a visit.
+CORE_TYPES = (
+    ("link", "link"),
+    ("typed", "typed"),
+    ("auto_bookmark", "bookmark"),
+    ("auto_subframe", None),
+    ("manual_subframe", None),
+    ("generated", "search"),
+    ("auto_toplevel", "external"),
+    ("form_submit", "form"),
+    ("reload", "reload"),
+    ("keyword", "search"),
+    ("keyword_generated", None),
+)
+_BACK, _CHAIN_START, _CHAIN_END, _REDIRECT = 0x01000000, 0x10000000, 0x20000000, 0xC0000000
+
+
+def recognises(source: Input) -> bool:
+    return {"visits", "urls"} <= tables_of(source)
+
+
+def read(source: Input) -> Iterator[Job]:
+    pages = read_table(source, "urls", id=pl.Int64, url=pl.String, title=pl.String)
+    numbers = ("id", "url", "visit_time", "from_visit", "opener_visit", "transition")
+    visits = read_table(source, "visits", **dict.fromkeys(numbers, pl.Int64))
+    yield lambda: fold_redirects(_rows(visits, pages))
+
+
+def _rows(visits: pl.DataFrame, pages: pl.DataFrame) -> pl.DataFrame:
+    core = pl.col("bits") & 0xFF
+    ours = dict(enumerate(name for _, name in CORE_TYPES))
+    transition = core.replace_strict(ours, default=None, return_dtype=Transition)
+    # Old databases mark no chains at all, and then every row stands alone.
+    unfinished = _has(_CHAIN_START | _REDIRECT) & ~_has(_CHAIN_END)
+    linked = pl.col("from_visit", "opener_visit").replace(0, None)  # an opener is another tab
+    return (
+        visits.rename({"url": "page", "transition": "bits"})
+        .join(pages.select("url", "title", page="id"), "page", "left", maintain_order="left")
+        .with_columns(parent=pl.coalesce(linked), unfinished=unfinished)
+        .with_columns(
+            ts=pl.col("visit_time") - WINDOWS_EPOCH,
+            redirected=~_has(_CHAIN_START) & of_row("unfinished", "parent"),
+            transition=pl.when(_has(_BACK)).then(pl.lit("back", Transition)).otherwise(transition),
+            reason=reason(background=core.is_in([code for code in ours if not ours[code]])),
+        )
+    )
+
+
+def _has(bits: int) -> pl.Expr:
+    return (pl.col("bits") & bits) != 0

@@ -1,0 +1,38 @@
+"""The `places.sqlite` database of Firefox and its forks."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from revisit_tools.sources.browsers.chains import fold_redirects
+from revisit_tools.sources.browsers.database import read_table, tables_of
+from revisit_tools.sources.inputs import Input, Job
+from revisit_tools.sources.rows import Transition, reason
+
+_TRANSITIONS = {1: "link", 2: "typed", 3: "bookmark", 9: "reload"}
+_REDIRECT_TARGETS, _FRAMES, _DOWNLOAD = [5, 6], [4, 8], 7
+_YEAR_1973_IN_MICROSECONDS = 10**14
+
+
+def recognises(source: Input) -> bool:
+    return {"moz_historyvisits", "moz_places"} <= tables_of(source)
+
+
+def read(source: Input) -> Iterator[Job]:
+    pages = read_table(source, "moz_places", id=pl.Int64, url=pl.String, title=pl.String)
+    numbers = ("id", "place_id", "visit_date", "from_visit", "visit_type")
+    visits = read_table(source, "moz_historyvisits", **dict.fromkeys(numbers, pl.Int64))
+    yield lambda: fold_redirects(_rows(visits, pages))
+
+
+def _rows(visits: pl.DataFrame, pages: pl.DataFrame) -> pl.DataFrame:
+    kind, date = pl.col("visit_type"), pl.col("visit_date")
+    pages = pages.select("url", "title", place_id="id")
+    return visits.join(pages, "place_id", "left", maintain_order="left").with_columns(
+        # Firefox for Android counts in milliseconds.
+        ts=pl.when(date < _YEAR_1973_IN_MICROSECONDS).then(date * 1000).otherwise(date),
+        parent="from_visit",
+        redirected=kind.is_in(_REDIRECT_TARGETS),
+        transition=kind.replace_strict(_TRANSITIONS, default=None, return_dtype=Transition),
+        reason=reason(background=kind.is_in(_FRAMES), asset=kind == _DOWNLOAD),
+    )

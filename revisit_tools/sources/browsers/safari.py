@@ -1,0 +1,34 @@
+"""Safari's `History.db`, which says neither how a visit came about nor from where."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from revisit_tools.sources.browsers.database import read_table, tables_of
+from revisit_tools.sources.inputs import Input, Job
+from revisit_tools.sources.rows import reason, to_microseconds
+
+_YEAR_2001 = 978_307_200  # where Apple counts from
+
+
+def recognises(source: Input) -> bool:
+    return {"history_visits", "history_items"} <= tables_of(source)
+
+
+def read(source: Input) -> Iterator[Job]:
+    pages = read_table(source, "history_items", id=pl.Int64, url=pl.String).drop("line")
+    visits = read_table(
+        source,
+        "history_visits",
+        history_item=pl.Int64,
+        visit_time=pl.Float64,
+        title=pl.String,
+        load_successful=pl.Int64,
+        redirect_destination=pl.Int64,
+    )
+    rows = visits.join(
+        pages, left_on="history_item", right_on="id", how="left", maintain_order="left"
+    )
+    unseen = (pl.col("redirect_destination") > 0) | (pl.col("load_successful") == 0)
+    ts = to_microseconds(pl.col("visit_time") + _YEAR_2001)
+    yield lambda: rows.select("line", "url", "title", reason(status=unseen), ts=ts)

@@ -1,0 +1,25 @@
+"""The JSON that Safari writes for File > Export Browsing Data."""
+
+import re
+from collections.abc import Iterator
+
+from revisit_tools.sources.inputs import Input, Job
+from revisit_tools.sources.json_lines import load_document
+from revisit_tools.sources.tables.columns import read_objects
+
+_LIST = re.compile(rb'"history"\s*:\s*\[')
+
+
+def recognises(source: Input) -> bool:
+    head = source.head
+    return bool(_LIST.search(head)) and (b'"time_usec"' in head or b'"data_type"' in head)
+
+
+def read(source: Input) -> Iterator[Job]:
+    source.warnings.append(
+        "Safari exports only the latest visit to each URL, so habits will not show; "
+        "`ingest safari` reads every visit"
+    )
+    document = load_document(source)
+    entries = document.get("history") if isinstance(document, dict) else None
+    return read_objects(entries, source, redirect_key="destination_url")

@@ -1,0 +1,1 @@
+"""The rules that need only the line itself. They follow every reader."""

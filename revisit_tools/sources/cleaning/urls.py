@@ -1,0 +1,99 @@
+"""One spelling for each URL, and what a URL says about the thing behind it."""
+
+import polars as pl
+
+from revisit_tools.sources.frames import rewrite
+from revisit_tools.sources.options import Options
+
+ORIGIN = r"^[A-Za-z][A-Za-z0-9+.-]*://[^/?#]*"
+
+_TRACKING = (
+    "utm_[a-z_]+|gclid|gclsrc|gad_source|gad_campaignid|dclid|gbraid|wbraid|srsltid|_ga|_gl|fbclid"
+    "|msclkid|yclid|ysclid|twclid|ttclid|igshid|igsh|li_fat_id|mc_cid|mc_eid|mkt_tok|_hsenc|_hsmi"
+    "|__hs[a-z]+|hsCtaTracking|[pm]t?[km]_(?:campaign|source|medium|keyword|kwd|content|cid)"
+    "|vero_id|oly_(?:anon|enc)_id|s_kwcid|_openstat|ref_src"
+)
+_ALREADY_CLEAN = r"^(?:https?://[a-z0-9.-]+)?/[^?#\\]*$"
+_STYLES = "css|m?js|woff2?|ttf|otf|eot"
+_IMAGES = "png|jpe?g|gif|svgz?|webp|avif|ico|bmp|tiff?|heic|cur"
+_FILES = (
+    "map|wasm|swf|webmanifest|json|xml|xsl|rss|atom|rdf|txt|ics|csv|pdf|epub|docx?|xlsx?|pptx?"
+    "|mp[34]|m4[asv]|m3u8|webm|og[gv]|wav|flac|mov|avi|mkv|flv|vtt"
+    "|zip|t?gz|bz2|xz|zst|7z|rar|tar|jar|exe|msi|dmg|deb|rpm|apk|iso|whl"
+)
+
+STYLE = rf"^[^?]*\.(?i:{_STYLES})(?:$|[?;])|/wp-admin/load-(?:scripts|styles)\.php"
+IMAGE = rf"^[^?]*\.(?i:{_IMAGES})(?:$|[?;])|/_next/image\?"
+FILE = (
+    rf"^[^?]*\.(?i:{_FILES})(?:$|[?;])"
+    r"|^[^?]*/(?:feed|rss2?|atom)/?(?:$|\?)|[?&]feed=(?:rss|atom|comments)|/\.well-known/"
+)
+BACKGROUND = (
+    r"^[^?]*/(?:admin-ajax\.php|wp-cron\.php|xmlrpc\.php|wp-json(?:/|$|\?)|cdn-cgi/|socket\.io/)"
+    r"|[?&](?:wc-ajax|rest_route|doing_wp_cron|relatedposts|_rsc)="
+    r"|^/(?:healthz|readyz|livez|server-status|nginx_status)(?:$|\?)"
+)
+
+
+def clean_urls(urls: pl.Series, options: Options) -> pl.Series:
+    """No fragment, credentials, default port or tracking parameters, and the host in lower case."""
+    return rewrite(urls, ~urls.str.contains(_ALREADY_CLEAN), lambda odd: _respell(odd, options))
+
+
+def is_web(url: pl.Expr) -> pl.Expr:
+    """False for `file:`, `about:`, `chrome:` and the like. Takes a clean URL."""
+    return ~url.str.contains(r"^[A-Za-z][A-Za-z0-9+.-]*:[^0-9]") | url.str.contains("^https?://")
+
+
+def site_name(host: pl.Expr) -> pl.Expr:
+    """What the spellings of a site's host have in common."""
+    return host.str.to_lowercase().str.replace_all(
+        r"^(?:[a-z]+://)?(?:www\.)?|\.?(?::\d*)?(?:/.*)?$", ""
+    )
+
+
+def path_of(url: pl.Expr) -> pl.Expr:
+    """With its query."""
+    return url.str.replace(ORIGIN, "")
+
+
+def _respell(urls: pl.Series, options: Options) -> pl.Series:
+    url = pl.col("url").str.strip_chars().str.split_exact("#", 0).struct[0]
+    origin, rest = pl.col("origin"), pl.col("rest")
+    path, query = pl.col("parts").struct[0], pl.col("parts").struct[1]
+    if options.query == "drop":
+        query = pl.lit("")
+    tracking = rf"&(?:(?i:{_TRACKING})=[^&]*)"
+    return (
+        urls.to_frame("url")
+        .lazy()
+        # Servers log a byte that they cannot print as \xE9.
+        .select(url.str.replace_all(r"\\x([0-9A-Fa-f]{2})", "%$1").alias("url"))
+        .select(
+            pl.col("url").str.replace(
+                r"^(www\.[\w-]+\.|[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}/)", "https://$1"
+            )
+        )
+        .select(origin=pl.col("url").str.extract(ORIGIN, 0), rest=path_of(pl.col("url")))
+        .select(
+            origin.str.to_lowercase()
+            .str.replace("//.*@", "//")
+            .str.replace("^(http://.*):80$|^(https://.*):443$", "$1$2"),
+            parts=rest.str.splitn("?", 2),
+        )
+        .select(
+            origin,
+            path=pl.when(origin.is_not_null(), path == "").then(pl.lit("/")).otherwise(path),
+            query=("&" + query).str.replace_all(tracking, "").str.strip_prefix("&"),
+        )
+        .select(
+            pl.concat_str(
+                origin,
+                "path",
+                pl.when(pl.col("query") != "").then("?" + pl.col("query")),
+                ignore_nulls=True,
+            )
+        )
+        .collect(engine="in-memory")
+        .to_series()
+    )

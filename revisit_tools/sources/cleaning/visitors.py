@@ -1,0 +1,80 @@
+"""Who made a request: the client's address, its user agent, and whether that is a known robot."""
+
+import re
+from functools import cache
+from hashlib import blake2b
+from urllib.parse import unquote_plus
+
+import polars as pl
+
+from revisit_tools.sources.frames import rewrite
+from revisit_tools.sources.options import Options
+
+AGENT_MARK = "+"  # between the address and the digest of the agent
+
+_REMEMBERED_AGENTS = 100_000
+_verdicts: dict[str, tuple[str, bool]] = {}
+
+
+def addresses(clients: pl.Series) -> pl.Series:
+    """The first address of a list, without its port."""
+    return rewrite(clients, clients.str.contains("[:, ]"), _first_address)
+
+
+def judge_agents(agents: pl.DataFrame) -> pl.DataFrame:
+    """`digest` and `is_robot` for each distinct `agent`."""
+    texts: list[str] = agents["agent"].fill_null("-").to_list()
+    verdicts = {text: _verdicts.get(text) for text in texts}
+    if new := [text for text, verdict in verdicts.items() if not verdict]:
+        # IIS writes a space as +, and CloudFront as %20.
+        spelled = [text if " " in text else unquote_plus(text) for text in new]
+        spelled = [text.replace("\\x22", '"') for text in spelled]
+        digests = [blake2b(text.encode(), digest_size=3).hexdigest() for text in spelled]
+        learnt = dict(
+            zip(new, zip(digests, _are_robots(pl.Series(spelled)), strict=True), strict=True)
+        )
+        if len(_verdicts) > _REMEMBERED_AGENTS:
+            _verdicts.clear()
+        _verdicts.update(learnt)
+        verdicts.update(learnt)
+    schema = {"digest": pl.String, "is_robot": pl.Boolean}
+    return pl.DataFrame([verdicts[text] for text in texts], schema=schema, orient="row")
+
+
+def anonymized(users: pl.Series, options: Options) -> pl.Series:
+    if not (key := options.key):
+        return users
+    return rewrite(users, users.is_not_null(), lambda distinct: _digests(distinct, key))
+
+
+def _digests(users: pl.Series, key: bytes) -> pl.Series:
+    return pl.Series([blake2b(user.encode(), key=key, digest_size=8).hexdigest() for user in users])
+
+
+def _first_address(clients: pl.Series) -> pl.Series:
+    first = clients.str.extract(r"^\s*([^, ]*)").str.to_lowercase()
+    # A bare IPv6 address has at most eight groups; a load balancer adds the port as a ninth.
+    with_port = r"^\[(.*)\](?::\d+)?$|^([^:]+|(?:[0-9a-f]+:){7}[0-9a-f]+):\d+$|^(.+:.+):\d{5}$"
+    return first.str.replace(with_port, "$1$2$3").str.replace(r"^::ffff:(\d+\.)", "$1")
+
+
+def _are_robots(agents: pl.Series) -> pl.Series:
+    """CrawlerDetect's verdicts, from its lists, but some thirty times faster than its own code."""
+    harmless, words, patterns = _crawler_lists()
+    agents = agents.str.strip_chars()
+    rest = agents.str.replace_all(harmless, "").str.to_lowercase()
+    return agents.is_in(["", "-"]) | rest.str.contains_any(words) | rest.str.contains(patterns)
+
+
+@cache
+def _crawler_lists() -> tuple[str, list[str], str]:
+    from crawlerdetect.providers.crawlers import data as crawlers
+    from crawlerdetect.providers.exclusions import data as exclusions
+
+    words, patterns = [], []
+    for crawler in crawlers:
+        if re.fullmatch(r"(?:[^\\^$.|?*+()\[{]|\\\W)+", crawler):
+            words.append(re.sub(r"\\(.)", r"\1", crawler).lower())
+        else:
+            patterns.append(re.sub(r"\(\?!.*?\)", "", crawler))  # Polars cannot look ahead
+    return f"(?i){'|'.join(exclusions)}", words, f"(?i){'|'.join(patterns)}"

@@ -1,0 +1,107 @@
+"""Step 3 of 3: rows to visits. This needs only the facts and each user's own rows."""
+
+import io
+import logging
+from collections.abc import Iterable, Iterator
+
+import polars as pl
+
+from revisit_tools.sources import hosts
+from revisit_tools.sources.cleaning.urls import path_of
+from revisit_tools.sources.facts import Facts
+from revisit_tools.sources.filters import is_filtered
+from revisit_tools.sources.frames import run
+from revisit_tools.sources.ledger import Ledger
+from revisit_tools.sources.options import Options
+from revisit_tools.sources.rows import IS_PAGE, SECOND, Transition, reason, to_seconds
+from revisit_tools.sources.timeline import Window
+from revisit_tools.stream.record import INGESTED_FIELDS
+
+_TOO_SOON_FOR_A_CLICK = 2 * SECOND
+_ENDPOINT = r"/(?:api|ajax|graphql|_next/data)(?:$|[/?])"
+
+log = logging.getLogger(__name__)
+
+
+def finish(
+    windows: Iterable[Window], facts: Facts, options: Options, ledger: Ledger | None = None
+) -> Iterator[pl.DataFrame]:
+    """Frames of visits in time order, for `to_json_lines`."""
+    ledger = ledger or Ledger()
+    own = hosts.own_hosts(facts.hosts, options.sites)
+    origins = hosts.origins(facts.hosts)
+    is_robot = (pl.col("kind") == "robot") | (
+        (pl.col("kind") == "request") & pl.col("who").is_in(facts.robots.robots.implode())
+    )
+    why = reason(
+        duplicate=pl.col("is_copy"),
+        robot=is_robot & (not options.keep_robots),
+        background=pl.col("is_background"),
+        filtered=is_filtered(options),
+    )
+    for window in windows:
+        pages = window.rows.filter(IS_PAGE)
+        visits = ledger.sift(_with_background(pages, window.before), why)
+        ledger.visits += visits.height
+        yield _with_links(visits, own, origins).select(INGESTED_FIELDS)
+
+
+def to_json_lines(visits: pl.DataFrame) -> bytes:
+    """Without the fields that are null, and with whole seconds as integers."""
+    fields = [column for column in visits if column.null_count() < visits.height]
+    if not fields:
+        return b""
+    ts = pl.col("ts")
+    is_whole = (visits["ts"] % SECOND == 0).all()
+    buffer = io.BytesIO()
+    pl.DataFrame(fields).with_columns(ts // SECOND if is_whole else to_seconds(ts)).write_ndjson(
+        buffer
+    )
+    # Inside a string every quote is escaped, so none of these can be a part of one.
+    lines = buffer.getvalue() if is_whole else buffer.getvalue().replace(b'.0,"user":', b',"user":')
+    for field in fields:
+        if field.has_nulls():
+            lines = lines.replace(f',"{field.name}":null'.encode(), b"")
+    return lines
+
+
+def _with_background(pages: pl.DataFrame, before: pl.DataFrame) -> pl.DataFrame:
+    """Mark what a page asks for as it loads: itself with a query added, or an endpoint."""
+    url, ts, who = pl.col("url"), pl.col("ts"), pl.col("who")
+    is_endpoint = url.str.contains(_ENDPOINT)
+    could_be = (pl.col("kind") != "visit") & (url.str.contains("?", literal=True) | is_endpoint)
+    callers = pages.filter(could_be)["who"]
+    if callers.is_empty():
+        return pages.with_columns(is_background=False)
+
+    def without_query(text: pl.Expr) -> pl.Expr:
+        return text.str.split_exact("?", 0).struct[0]
+
+    path, page = without_query(url), without_query(pl.col("referrer"))
+    is_unreferred = pl.col("transition").is_null()  # the format has no referrer
+    is_same_page = (path == path.shift()) & (url != url.shift()) & (is_unreferred | (page == path))
+    is_soon = (who == who.shift()) & (ts - ts.shift() <= _TOO_SOON_FOR_A_CLICK)
+    found = run(
+        pl.concat([before.filter(IS_PAGE), pages.with_row_index()], how="diagonal")
+        .lazy()
+        .filter(who.is_in(callers.implode()), ~pl.col("is_copy"))
+        .sort("who", maintain_order=True)
+        .filter(could_be & is_soon & (is_same_page | is_endpoint & page.is_not_null()))
+        .select(pl.col("index").drop_nulls())
+    )
+    return pages.with_columns(is_background=pl.row_index().is_in(found["index"].implode()))
+
+
+def _with_links(visits: pl.DataFrame, own: list[str], origins: dict[str, str]) -> pl.DataFrame:
+    """A referrer on one of the site's hosts makes a link. The others are not kept."""
+    via, referrer, transition = pl.col("via"), pl.col("referrer"), pl.col("transition")
+    is_undecided = via.is_not_null() & (transition == "external")
+    if len(origins) > 1:  # the link may lead from one virtual host to another
+        origin = via.replace_strict(origins, default=None, return_dtype=pl.String)
+        referrer = pl.coalesce(pl.when(is_undecided).then(origin) + path_of(referrer), referrer)
+    return visits.with_columns(
+        referrer=pl.when(~is_undecided | via.is_in(own)).then(referrer),
+        transition=pl.when(is_undecided, via.is_in(own))
+        .then(pl.lit("link", Transition))
+        .otherwise(transition),
+    )

@@ -1,0 +1,63 @@
+"""Ways to do less work on a column, given how much logs repeat themselves."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+import polars as pl
+
+A = TypeVar("A")
+B = TypeVar("B")
+
+NO_TEXT = pl.lit(None, pl.String)
+
+# Each thread holds a block of input and all that is cut from it.
+_THREADS = min(os.cpu_count() or 1, 4)
+
+
+def run(query: pl.LazyFrame) -> pl.DataFrame:
+    """Our frames are blocks already, so the streaming engine would only add its overhead."""
+    return query.collect(engine="in-memory")
+
+
+def per_distinct(
+    frame: pl.DataFrame, keys: list[str], derive: Callable[[pl.DataFrame], pl.DataFrame]
+) -> pl.DataFrame:
+    """Replace the key columns by what `derive` makes of them, once for each distinct value."""
+    distinct = run(frame.lazy().select(keys).unique())
+    derived = derive(distinct).with_columns(distinct.select(pl.all().name.prefix("key ")))
+    return run(
+        frame.lazy()
+        .rename({key: f"key {key}" for key in keys})
+        .join(
+            derived.lazy(),
+            on=[f"key {key}" for key in keys],
+            how="left",
+            nulls_equal=True,
+            maintain_order="left",
+        )
+        .drop(f"key {key}" for key in keys)
+    )
+
+
+def rewrite(texts: pl.Series, where: pl.Series, how: Callable[[pl.Series], pl.Series]) -> pl.Series:
+    """Apply a costly rewrite only to the values that need it, and once to each."""
+    if (places := where.arg_true()).is_empty():
+        return texts
+    chosen = texts.gather(places)
+    distinct = chosen.unique()
+    return texts.clone().scatter(places, chosen.replace_strict(distinct, how(distinct)))
+
+
+def in_threads(work: Callable[[A], B], items: Iterable[A]) -> Iterator[B]:
+    """`map`, a few items ahead. Polars lets go of the interpreter while it works."""
+    pending: deque[Future[B]] = deque()
+    with ThreadPoolExecutor(_THREADS) as pool:
+        for item in items:
+            pending.append(pool.submit(work, item))
+            if len(pending) > _THREADS:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()

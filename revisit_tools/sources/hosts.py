@@ -1,0 +1,66 @@
+"""Telling a site's own hosts from the others among its referrers.
+
+Most logs do not name the site. But its visitors give it away: a browser that has just got a page
+names that page's host when it asks for the page's styles, or follows one of its links.
+"""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from revisit_tools.sources.cleaning.urls import ORIGIN, site_name
+from revisit_tools.sources.frames import run
+
+# The share of a host's referrals that must speak for it. Robots that forge it make up the rest.
+_PROVEN, _LIKELY = 0.1, 0.5
+
+NO_COUNTS = pl.DataFrame(
+    schema={"host": pl.String, "origin": pl.String}
+    | dict.fromkeys(["referrals", "proofs", "hints"], pl.Int64)
+)
+
+
+def count(steps: pl.DataFrame) -> pl.DataFrame:
+    """For each host, its referrals and those that speak for it. `origin` if the log names it."""
+    link = pl.col("followed_link")
+    # Search engines send their bare root as the referrer, which looks like a link on `/`.
+    from_root = pl.col("referrer").str.contains("^(?:https?://[^/]*)?/$")
+    styles = ~pl.col("is_request") & pl.col("after_a_page")
+    referred = steps.lazy().filter(pl.col("via").is_not_null()).group_by(host="via")
+    served = (
+        steps.lazy()
+        .select(pl.col("url").filter(pl.col("url").str.starts_with("h")).value_counts())
+        .unnest("url")
+        .group_by(origin=pl.col("url").str.extract(ORIGIN, 0))
+        .agg(proofs=pl.col("count").sum())
+        .with_columns(host=site_name(pl.col("origin")))
+    )
+    tables = [
+        NO_COUNTS.lazy(),
+        referred.agg(
+            referrals=pl.len(), proofs=(styles | link & ~from_root).sum(), hints=link.sum()
+        ),
+        served,
+    ]
+    return run(pl.concat(tables, how="diagonal_relaxed"))
+
+
+def total(tables: list[pl.DataFrame]) -> pl.DataFrame:
+    return pl.concat(tables).group_by("host", "origin").sum()
+
+
+def own_hosts(counts: pl.DataFrame, given: Sequence[str]) -> list[str]:
+    """Those of --site, or else those that the counts speak for."""
+    if given:
+        return pl.select(site_name(pl.lit(pl.Series(given)))).to_series().to_list()
+    counts = counts.drop("origin").group_by("host").sum()
+    referrals = pl.col("referrals")
+    proven = counts.filter(pl.col("proofs") > _PROVEN * referrals)
+    likely = counts.filter(pl.col("hints") >= _LIKELY * referrals, referrals > 0)
+    return sorted((likely if proven.is_empty() else proven)["host"])
+
+
+def origins(counts: pl.DataFrame) -> dict[str, str]:
+    """How the URLs of each host that the log names usually begin."""
+    named = counts.drop_nulls("origin").sort("proofs", "origin")
+    return dict(named.select("host", "origin").iter_rows())

@@ -1,0 +1,148 @@
+"""One open input: a look at its beginning, and then all of it in blocks or lines."""
+
+import codecs
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property, partial
+from itertools import chain, islice
+from pathlib import Path
+from typing import BinaryIO, TypeAlias
+
+import polars as pl
+
+from revisit_tools.sources.options import Options
+from revisit_tools.stream.errors import DataError
+from revisit_tools.stream.files import whole_lines
+from revisit_tools.stream.jsonl import FAILURE_MARK
+
+# The parsing of one block, put off so that it can be done on another thread.
+Job: TypeAlias = Callable[[], pl.DataFrame]
+
+BLOCK_BYTES = 8 << 20
+LARGEST_DOCUMENT = 1 << 30
+
+_HEAD_BYTES = 256 << 10
+_SAMPLE_LINES = 200
+_LINES = pl.Schema({"line": pl.Int64(), "text": pl.String()})
+_BINARY = (b"SQLite format 3\0", b"PAR1", b"PK\3\4")
+
+
+class Input:
+    """A file, stdin or a member of a zip, unpacked. A `live` one is handed on as it comes."""
+
+    def __init__(
+        self,
+        name: str,
+        blocks: Iterator[bytes],
+        options: Options,
+        path: Path | None = None,
+        live: bool = False,
+    ) -> None:
+        self.name, self.options, self.path, self.live = name, options, path, live
+        self.warnings: list[str] = []
+        self.head = next(_gathered(blocks, 4 if live else _HEAD_BYTES), b"")
+        self.is_binary = self.head.startswith(_BINARY)
+        self._rest = blocks
+        marked = self.head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        if (encoding := "utf-16" if marked else options.encoding) and not self.is_binary:
+            texts = codecs.iterdecode(self.blocks(), encoding, "replace")
+            self._rest = map(str.encode, texts)
+            self.head = next(self._rest, b"")
+        if live and b"\n" not in self.head:
+            self.wait_for_more()
+
+    def wait_for_more(self) -> bool:
+        """Lengthen the head by a line at least, unless the input ends or is long already."""
+        self.__dict__.pop("sample", None)
+        for block in self._rest:
+            self.head += block
+            if len(self.head) > _HEAD_BYTES:
+                break
+            if b"\n" in block:
+                return True
+        return False
+
+    @cached_property
+    def sample(self) -> list[str]:
+        """The first lines that are not blank; none if the input is not text."""
+        whole = self.head[:_HEAD_BYTES]
+        if self.live or len(whole) == _HEAD_BYTES:
+            whole = whole[: whole.rfind(b"\n") + 1] or whole
+        lines = [] if self.is_binary else whole.decode("utf-8-sig", "replace").split("\n")
+        return list(
+            islice(filter(str.strip, (line.strip("\r\0") for line in lines)), _SAMPLE_LINES)
+        )
+
+    @property
+    def first_line(self) -> str:
+        return "".join(self.sample[:1])[:300]
+
+    def blocks(self) -> Iterator[bytes]:
+        """All of the bytes. There is only one pass, by this method or those below."""
+        return chain([self.head], self._rest)
+
+    def document(self) -> bytes:
+        content = next(_gathered(self.blocks(), LARGEST_DOCUMENT + 1), b"")
+        if len(content) > LARGEST_DOCUMENT:
+            raise DataError(
+                f"{self.name}: a JSON document may be {LARGEST_DOCUMENT >> 30} GiB at most; "
+                "write it as JSON lines, which have no limit"
+            )
+        return content.removeprefix(codecs.BOM_UTF8)
+
+    @contextmanager
+    def seekable(self) -> Iterator[BinaryIO]:
+        """For the formats that are read from the end: a copy on disk that has no name."""
+        with tempfile.TemporaryFile() as copy:
+            copy.writelines(self.blocks())
+            copy.seek(0)
+            yield copy
+
+    def whole_lines(self) -> Iterator[bytes]:
+        for block in whole_lines(
+            _gathered(self.blocks(), 1 if self.live else BLOCK_BYTES), self.name
+        ):
+            if block == FAILURE_MARK:
+                raise DataError("an earlier stage failed, so the input is incomplete")
+            yield block
+
+    def lines(self) -> Iterator[pl.DataFrame]:
+        """Frames of `line`, the number, and `text`, without the blank lines."""
+        first = 1
+        for block in self.whole_lines():
+            lines = pl.read_csv(
+                block,
+                has_header=False,
+                separator="\n",
+                quote_char=None,
+                encoding="utf8-lossy",
+                schema={"text": pl.String},
+                raise_if_empty=False,
+            )
+            # A log that was truncated under its writer begins with NULs.
+            text = pl.col("text").str.strip_chars(" \r\0\ufeff")
+            numbers = pl.int_range(first, first + lines.height, dtype=pl.Int64)
+            yield lines.select(line=numbers, text=text).filter(pl.col("text") != "")
+            first += lines.height
+
+    def jobs(self, parse: Callable[[pl.DataFrame], pl.DataFrame]) -> Iterator[Job]:
+        return (partial(parse, lines) for lines in self.lines())
+
+
+def as_lines(texts: list[str]) -> pl.DataFrame:
+    """Texts, such as a sample, in the shape that `Input.lines` gives."""
+    return pl.DataFrame({"line": range(1, len(texts) + 1), "text": texts}, schema=_LINES)
+
+
+def _gathered(blocks: Iterable[bytes], size: int) -> Iterator[bytes]:
+    """Pipes and decompressors deliver small pieces; join them until they reach `size`."""
+    pieces, held = [], 0
+    for block in blocks:
+        pieces.append(block)
+        held += len(block)
+        if held >= size:
+            yield b"".join(pieces)
+            pieces, held = [], 0
+    if held:
+        yield b"".join(pieces)

@@ -1,0 +1,1 @@
+"""Server logs. Each reader yields requests under the field names in `fields`."""

@@ -1,0 +1,16 @@
+"""The common log, which has neither referrer nor user agent."""
+
+from collections.abc import Iterator
+
+from revisit_tools.sources.inputs import Input, Job
+from revisit_tools.sources.logs.ncsa import NcsaLayout
+
+ENDING = "$body_bytes_sent"
+
+
+def recognises(source: Input) -> bool:
+    return NcsaLayout(ENDING, source).fits_sample()
+
+
+def read(source: Input) -> Iterator[Job]:
+    return source.jobs(NcsaLayout(ENDING, source).parse)

@@ -1,0 +1,142 @@
+"""The one parser of text logs, which cuts lines into the fields that a list of tokens names."""
+
+import re
+from collections.abc import Iterator
+from itertools import count
+
+import polars as pl
+
+from revisit_tools.sources.frames import run
+from revisit_tools.sources.inputs import Input, as_lines
+from revisit_tools.sources.logs.directives import Field, Token
+from revisit_tools.sources.logs.fields import Roles
+from revisit_tools.sources.times import clock_for, given_clock
+from revisit_tools.stream.errors import UsageError
+
+_MOST_TOKENS = 500
+# Splitting is twice as fast as a regex with groups. A line is split on the first of these that
+# it holds, then each piece on the next, and a regex is left with what splitting cannot tell.
+_DELIMITERS = ('"', "\t", " [", "|", " ")
+_LIST = r"[^\s,]*(?:(?:, | : |,)[^\s,]+)*"
+# The fields that may hold spaces, by a part of their name.
+_SPACED = {
+    "forwarded_for|^upstream_": _LIST,
+    "^request$": r"\S+ .*? HTTP/[\d.]+|\S*",
+    "^remote_user$|user_agent|content_type|cookie|accept|^who$|^rest$": ".*?",
+}
+# These often touch their neighbours: `$scheme://$host$uri$is_args$args`, `%h:%{remote}p`.
+_TOUCHING = {
+    **dict.fromkeys(["host", "http_host", "server_name"], "[^ /]*"),
+    **dict.fromkeys(["remote_addr", "remote_host"], "[^ ]*"),
+    "uri": "[^ ?]*",
+    "is_args": r"\??",
+}
+# Apache writes a quote inside a field as \" and nginx as \x22.
+_ESCAPES = {"\\\\": "\\x5C", '\\"': "\\x22"}
+
+
+class Layout:
+    """How one log's lines are laid out. Whatever follows the last field is ignored."""
+
+    # A subclass may take some fields further apart, into others.
+    compound_fields: tuple[str, ...] = ()
+    derived_fields: tuple[str, ...] = ()
+
+    def __init__(self, tokens: list[Token], source: Input, sample: list[str] | None = None) -> None:
+        if len(tokens) > _MOST_TOKENS:
+            raise UsageError(f"a log format may have {_MOST_TOKENS // 2} fields at most")
+        fields = {token.name: token for token in reversed(tokens) if isinstance(token, Field)}
+        self.roles = Roles.among([*reversed(fields), *self.derived_fields], source.options)
+        self._wanted = self.roles.names | set(self.compound_fields)
+        self._numbers = count()
+        self._steps: list[list[pl.Expr]] = []
+        self._checks: list[pl.Expr] = []
+        self._cut(pl.col("escaped"), tokens, at_end=True)
+        self._sample = as_lines(source.sample if sample is None else sample)
+        if not self.roles.are_enough():
+            return
+        if spelling := fields[self.roles.fields["time"][0]].spelling:
+            self._clock = given_clock(spelling, source.options)
+        else:
+            fitting = self.fields(self._sample).filter("fits")
+            self._clock = clock_for(
+                run(fitting.select(self.roles.time)).to_series(), source.options
+            )
+
+    def fits_sample(self) -> bool:
+        """Whether a third of the first lines fit, at least; the rest may be the server's errors."""
+        times = self.parse(self._sample)["ts"]
+        return 0 < len(times) <= 3 * times.count()
+
+    def fields(self, lines: pl.DataFrame) -> pl.LazyFrame:
+        escaped = lines["text"].str.contains("\\", literal=True).any()
+        text = pl.col("text").str.replace_many(_ESCAPES) if escaped else pl.col("text")
+        query = lines.lazy().with_columns(escaped=text)
+        for step in self._steps:
+            query = query.with_columns(step)
+        return query.select("line", "text", r"^\$.*$", fits=pl.all_horizontal(self._checks))
+
+    def parse(self, lines: pl.DataFrame) -> pl.DataFrame:
+        return self.roles.requests(self.fields(lines), self._clock, fits=pl.col("fits"))
+
+    def _cut(self, text: pl.Expr, tokens: list[Token], at_end: bool) -> None:
+        match tokens:
+            case []:
+                self._checks.append(text.is_not_null() if at_end else text == "")
+            case [str(literal)]:
+                self._checks.append(text.str.starts_with(literal) if at_end else text == literal)
+            case [Field(name)] if name not in self._wanted:
+                self._checks.append(text.is_not_null())
+            case [Field(name) as field]:
+                self._wanted.remove(name)
+                self._checks.append(text.is_not_null())
+                if at_end and not _spaced(field):
+                    text = text.str.split_exact(" ", 0).struct[0]
+                self._steps.append([text.alias(f"${name}")])
+            case [Field() as field, str(suffix)] if not at_end:
+                self._checks.append(text.str.ends_with(suffix))
+                self._cut(text.str.strip_suffix(suffix), [field], at_end)
+            case _:
+                self._divide(text, tokens, at_end)
+
+    def _divide(self, text: pl.Expr, tokens: list[Token], at_end: bool) -> None:
+        for delimiter in _DELIMITERS:
+            parts = _split(tokens, delimiter)
+            unsafe = delimiter == " " and any(_spaced(t) for part in parts[:-1] for t in part)
+            if len(parts) > 1 and not unsafe:
+                pieces = text.str.splitn(delimiter, len(parts))
+                break
+        else:
+            parts = [[token] for token in tokens if isinstance(token, Field)]
+            end = r"(?:\s|$)" if at_end and not _spaced(tokens[-1]) else "$"
+            pieces = text.str.extract_groups(f"^{''.join(_patterns(tokens))}{end}")
+        name = f"pieces {next(self._numbers)}"
+        self._steps.append([pieces.alias(name)])
+        for index, part in enumerate(parts):
+            self._cut(pl.col(name).struct[index], part, at_end and part is parts[-1])
+
+
+def _split(tokens: list[Token], delimiter: str) -> list[list[Token]]:
+    parts: list[list[Token]] = [[]]
+    for token in tokens:
+        first, *others = token.split(delimiter) if isinstance(token, str) else [token]
+        parts[-1] += [first] if first else []
+        parts += [[other] if other else [] for other in others]
+    return parts
+
+
+def _spaced(token: Token) -> str | None:
+    """The pattern of a field that may hold spaces."""
+    if isinstance(token, str):
+        return None
+    if token.spelling and (spaces := token.spelling.count(" ")):
+        return r"\S+?" + r" +\S+?" * spaces
+    return next((pattern for name, pattern in _SPACED.items() if re.search(name, token.name)), None)
+
+
+def _patterns(tokens: list[Token]) -> Iterator[str]:
+    for token in tokens:
+        if isinstance(token, str):
+            yield pl.escape_regex(token)
+        else:
+            yield f"({_spaced(token) or _TOUCHING.get(token.name, '[^ ]*?')})"

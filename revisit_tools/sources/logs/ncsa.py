@@ -1,0 +1,48 @@
+"""What the common and the combined log share: a beginning and an end that vary by site."""
+
+import polars as pl
+
+from revisit_tools.sources.frames import NO_TEXT, rewrite, run
+from revisit_tools.sources.inputs import Input
+from revisit_tools.sources.logs.directives import compile_format
+from revisit_tools.sources.logs.layout import Layout
+
+_CLIENT = r"[\[\]0-9A-Za-z_.:%*-]*[0-9A-Za-z:][\[\]0-9A-Za-z_.:%*-]*"
+_HOST = r"(?:[0-9A-Za-z_-]+(?:\.[0-9A-Za-z_-]+)+|localhost)(?::[0-9]+)?|[0-9A-Za-z_-]+:[0-9]+"
+# The client stands before the dash of `%l`, and whatever syslog or Docker put first falls away.
+_HOST_AND_CLIENT = rf"(?:^| )(?:({_HOST}) )?({_CLIENT}|-)(?:, ?{_CLIENT})* -(?: -| [^-].*)$"
+_ADDRESS = r"[0-9]+\.[0-9]+\.[0-9]+\.[0-9x]+|[0-9A-Fa-f]*:[0-9A-Fa-f]*:[0-9A-Fa-f:.]*"
+_FORWARDED = rf'^ "?({_ADDRESS})(?:[", ]|$)'
+
+
+class NcsaLayout(Layout):
+    """Any prefix, a virtual host, the client and the user are `who`; extra fields are `rest`."""
+
+    compound_fields = ("who", "rest")
+    derived_fields = ("remote_addr", "server_name", "http_x_forwarded_for", "http_sec_purpose")
+
+    def __init__(self, ending: str, source: Input, sample: list[str] | None = None) -> None:
+        tokens = compile_format(f'$who [$time_local] "$request" $status {ending}')
+        super().__init__(tokens, source, sample)
+
+    def fields(self, lines: pl.DataFrame) -> pl.LazyFrame:
+        fields = run(super().fields(lines))
+        who, rest = fields["$who"], fields.get_column("$rest", default=pl.Series([""]))
+        bare = who.str.strip_suffix(" - -")
+        is_bare = ~bare.str.contains(" ", literal=True)
+        both = bare.zip_with(is_bare, rewrite(who, ~is_bare, _client_and_host))
+        client, host = both.str.split_exact(" ", 1).struct.unnest()
+        extra = pl.lit(rest) if rest.str.len_bytes().max() else NO_TEXT
+        return fields.lazy().with_columns(
+            client.alias("$remote_addr"),
+            host.alias("$server_name"),
+            extra.str.extract(_FORWARDED).alias("$http_x_forwarded_for"),
+            extra.str.extract(r'[ "=](prefetch)(?:[ ";]|$)').alias("$http_sec_purpose"),
+        )
+
+
+def _client_and_host(who: pl.Series) -> pl.Series:
+    host, client = who.str.extract_groups(_HOST_AND_CLIENT).struct.unnest()
+    first_word = who.str.split_exact(" ", 0).struct[0]  # where identd answered, there is no dash
+    both = pl.concat_str(pl.coalesce(client, first_word), host, separator=" ", ignore_nulls=True)
+    return pl.select(both).to_series()

@@ -1,0 +1,150 @@
+"""From what the user named to open inputs, each with its format."""
+
+import os
+import stat
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO, NamedTuple, cast
+
+from revisit_tools.sources.archive import is_store
+from revisit_tools.sources.browsers.profiles import BROWSERS, HISTORY_FILES, histories_of
+from revisit_tools.sources.formats import FORMATS, Format
+from revisit_tools.sources.inputs import BLOCK_BYTES, Input
+from revisit_tools.sources.ledger import Ledger
+from revisit_tools.sources.options import Options
+from revisit_tools.stream.errors import DataError
+from revisit_tools.stream.files import STDIN, Source, name_of, open_packed, unpack
+
+LARGEST_MEMBER = 4 << 30
+
+_SIDECARS = ("-wal", "-shm", "-journal")
+
+
+class Place(NamedTuple):
+    """A file, stdin or a store. What was only found in a folder may be something else entirely."""
+
+    path: str
+    found_in: str | None = None
+
+
+def places_of(source: Source) -> list[Place]:
+    name, path = os.fspath(source), Path(source)
+    if source == STDIN:
+        return [Place(STDIN)]
+    if source in BROWSERS and (histories := histories_of(name)):
+        return [Place(str(history), name) for history in histories]
+    if source in BROWSERS and not path.exists():
+        raise DataError(f"no profile of {name} was found; name its {BROWSERS[name].file} file")
+    with _explaining_refusal(name):
+        if not stat.S_ISDIR(path.stat().st_mode) or is_store(path):
+            return [Place(name)]
+    return [Place(str(file), name) for file in _files_in(path)]
+
+
+def open_inputs(
+    place: Place, options: Options, ledger: Ledger, live: bool = False
+) -> Iterator[tuple[Input, Format]]:
+    """The input at this place, or those inside it if it is a zip. Empty ones are left out."""
+    with _explaining_refusal(place.path), open_packed(place.path) as packed:
+        name = name_of(place.path)
+        path = Path(place.path) if place.path != STDIN and packed.seekable() else None
+        blocks = ledger.watching(packed, unpack(packed, name, BLOCK_BYTES))
+        source = Input(name, blocks, options, path, live)
+        if source.head.startswith(b"PK\3\4"):
+            yield from _members(source, ledger)
+        elif found := detect(source):
+            yield source, found
+        elif source.head.strip(b"\0\t\n\r \xef\xbb\xbf"):
+            if not place.found_in:
+                raise DataError(_unknown(source))
+            ledger.skipped.append(name)
+
+
+def detect(source: Input) -> Format | None:
+    if source.options.format:
+        return FORMATS[source.options.format] if source.sample or source.is_binary else None
+    if source.head[257:262] == b"ustar":
+        return None
+    for candidate in FORMATS.values():
+        if candidate.reader.recognises(source):
+            return candidate
+    return (
+        detect(source)
+        if source.live and len(source.sample) < 30 and source.wait_for_more()
+        else None
+    )
+
+
+def _files_in(folder: Path) -> Iterator[Path]:
+    if is_store(folder):
+        yield folder
+        return
+    entries = sorted(entry for entry in folder.iterdir() if not entry.name.startswith("."))
+    # A browser's profile holds much else, none of it visits and most of it private.
+    for entry in [entry for entry in entries if entry.name in HISTORY_FILES] or entries:
+        if entry.is_dir() and not entry.is_symlink():
+            yield from _files_in(entry)
+        elif entry.is_file() and not entry.name.endswith(_SIDECARS):
+            yield entry
+
+
+def _members(source: Input, ledger: Ledger) -> Iterator[tuple[Input, Format]]:
+    try:
+        with source.seekable() as file, zipfile.ZipFile(file) as archive:
+
+            def opened(member: zipfile.ZipInfo) -> Input:
+                name = f"{source.name}:{member.filename}"
+                packed = cast(BinaryIO, archive.open(member))
+                return Input(name, unpack(packed, name, BLOCK_BYTES), source.options)
+
+            files = [member for member in archive.infolist() if not member.is_dir()]
+            known = {member: found for member in files if (found := detect(opened(member)))}
+            # An export also holds bookmarks and the like, which have times and URLs too.
+            exports = {
+                member: found for member, found in known.items() if found.family == "browsers"
+            }
+            if not known:
+                raise DataError(
+                    f"{source.name}: the zip holds no history, log or table that can be read; "
+                    "save a spreadsheet as CSV, and ask Takeout for Chrome's history"
+                )
+            for member, found in (exports or known).items():
+                if member.file_size > LARGEST_MEMBER:
+                    raise DataError(
+                        f"{source.name}: {member.filename} unpacks to more than the limit of "
+                        f"{LARGEST_MEMBER >> 30} GiB; unpack it yourself and name the file"
+                    )
+                yield opened(member), found
+            if not exports:
+                ledger.skipped += [f"{source.name}:{m.filename}" for m in files if m not in known]
+    except (zipfile.BadZipFile, RuntimeError) as error:
+        raise DataError(
+            f"{source.name}: the zip is cut off, damaged or locked ({error}); get a whole copy"
+        ) from None
+
+
+def _unknown(source: Input) -> str:
+    if source.head[257:262] == b"ustar":
+        return f"{source.name}: this is a tar archive; unpack it and name the folder"
+    if source.is_binary:
+        return f"{source.name}: this database is not the history of Chromium, Firefox or Safari"
+    return (
+        f"{source.name}: the format is unknown. Its first line is\n  {source.first_line}\n"
+        "For a log, give the server's format with --log-format. "
+        "For a table, name its columns: --column ts=NAME --column url=NAME"
+    )
+
+
+@contextmanager
+def _explaining_refusal(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (FileNotFoundError, PermissionError) as error:
+        advice = ""
+        if isinstance(error, PermissionError) and "Library/Safari" in str(Path(name).absolute()):
+            advice = (
+                "; give your terminal Full Disk Access under System Settings > Privacy & Security"
+            )
+        raise DataError(f"{error.filename or name}: {error.strerror}{advice}") from None

@@ -1,0 +1,33 @@
+"""JSON lines: our own records, browserexport's, and any others with a time and a URL."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from revisit_tools.sources.inputs import Input, Job
+from revisit_tools.sources.json_lines import Paths, decode, paths_in, sample_objects
+from revisit_tools.sources.tables.columns import needed_columns, read_table
+
+# The first lines may happen to lack these.
+_OPTIONAL: Paths = {name: ((name,), False) for name in ("title", "referrer", "transition")}
+
+
+def recognises(source: Input) -> bool:
+    return (
+        bool(sample_objects(source))
+        and source.sample[0].lstrip()[0] not in '["'
+        and (source.sample[0].strip() != "{")
+    )
+
+
+def read(source: Input) -> Iterator[Job]:
+    paths = paths_in(sample_objects(source))
+    if "metadata" in paths:  # browserexport writes null for a page without a title
+        paths["metadata.title"] = ("metadata", "title"), False
+    columns = needed_columns(paths, source)
+    wanted = _OPTIONAL | {field: paths[name] for field, name in columns.items()}
+
+    def load(lines: pl.DataFrame) -> pl.DataFrame:
+        return decode(lines, wanted).rename(lambda name: name.removeprefix("$"))
+
+    return read_table(source.jobs(load), columns, source)

@@ -1,0 +1,127 @@
+"""Columns of times, however they are spelled, as microseconds since 1970."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
+
+import polars as pl
+
+from revisit_tools.sources.options import Options
+from revisit_tools.sources.rows import MINUTE, SECOND, to_microseconds
+from revisit_tools.stream.errors import UsageError
+
+# Spellings that are not strftime patterns.
+UNIX, APACHE, _SECONDS = "unix", "%d/%b/%Y:%H:%M:%S %z", "%s"
+WINDOWS_EPOCH = 11_644_473_600 * SECOND  # from 1601, where Chromium counts from, to 1970
+
+_DATES = (
+    *("%Y-%m-%dT", "%Y-%m-%d ", "%Y/%m/%d ", "%Y.%m.%d ", "%d.%m.%Y ", "%d.%m.%y "),
+    *("%d/%m/%Y ", "%d/%m/%y ", "%d-%m-%Y ", "%m/%d/%Y ", "%m/%d/%y ", "%m-%d-%Y "),
+    *("%d %B %Y ", "%d-%B-%Y ", "%d-%B-%y ", "%B %d %Y ", "%a %d %B %Y ", "%a %B %d %Y "),
+)
+_CLOCKS = ("%H:%M:%S%.f", "%H:%M", "%I:%M:%S%.f %p", "%I:%M %p")
+_SPELLINGS = (
+    UNIX,
+    *map("".join, product(_DATES, _CLOCKS, (" %#z", ""))),
+    *(APACHE, "%Y%m%dT%H%M%S%#z", "%Y%m%dT%H%M%S", "%Y%m%d%H%M%S"),
+    *(date[:-1] for date in _DATES[1:]),
+)
+_YEAR_1900, _YEAR_2200 = -2_208_988_800 * SECOND, 7_258_118_400 * SECOND
+_YEAR_1973 = 10**8 * SECOND  # smaller numbers are more likely a spreadsheet's days, or 20260329
+
+
+@dataclass(frozen=True)
+class Clock:
+    """The spellings that a column uses, and the zone of the times that name none."""
+
+    spellings: tuple[str, ...]
+    zone: str = "UTC"
+
+    def read(self, text: pl.Expr) -> pl.Expr:
+        """Null where no spelling fits."""
+        times = [_parse(text, spelling, self.zone) for spelling in self.spellings]
+        plausible = [pl.when(ts.is_between(_YEAR_1900, _YEAR_2200)).then(ts) for ts in times]
+        return pl.coalesce(plausible or pl.lit(None, pl.Int64)).alias("ts")
+
+    def read_all(self, texts: pl.Series) -> pl.Series:
+        return texts.to_frame("text").select(self.read(pl.col("text"))).to_series()
+
+    @property
+    def month_first(self) -> "Clock":
+        return self._respelled(r"^%d([/-])%m", r"%m\1%d")
+
+    @property
+    def day_first(self) -> "Clock":
+        return self._respelled(r"^%m([/-])%d", r"%d\1%m")
+
+    def _respelled(self, old: str, new: str) -> "Clock":
+        spellings = dict.fromkeys(re.sub(old, new, spelling) for spelling in self.spellings)
+        return Clock(tuple(spellings), self.zone)
+
+
+def given_clock(spelling: str, options: Options) -> Clock:
+    clock = Clock((spelling.replace(".%f", "%.f"),), options.timezone)
+    try:
+        clock.read_all(pl.Series(["1"]))
+    except pl.exceptions.PolarsError:
+        raise UsageError(
+            f"{spelling!r} is not a time format; write one like '%d/%m/%Y %H:%M'"
+        ) from None
+    return clock
+
+
+def clock_for(sample: pl.Series, options: Options, in_seconds: bool = False) -> Clock:
+    """The clock of --time-format, or else the one that reads the most of these times."""
+    if options.time_format:
+        return given_clock(options.time_format, options)
+    return Clock((*_fitting(sample.drop_nulls()), *[_SECONDS] * in_seconds), options.timezone)
+
+
+def tidy(text: pl.Expr) -> pl.Expr:
+    """Take out what people and spreadsheets add to a time, so that fewer spellings are needed."""
+    noise = {", ": " ", "\u202f": " ", "\xa0": " ", " at ": " ", " UTC": "Z", " GMT": "Z"}
+    return text.str.replace_many(noise)
+
+
+def _fitting(unread: pl.Series) -> Iterator[str]:
+    for spelling in _SPELLINGS:
+        if unread.is_empty():
+            return
+        fits = Clock((spelling,)).read_all(unread).is_not_null()
+        if fits.any():
+            yield spelling
+            unread = unread.filter(~fits)
+
+
+def _parse(text: pl.Expr, spelling: str, zone: str) -> pl.Expr:
+    if spelling == UNIX:
+        return _from_any_unit(text)
+    if spelling == _SECONDS:
+        return to_microseconds(text.cast(pl.Float64, strict=False))
+    if spelling == APACHE:  # Polars is six times faster when it need not read an offset
+        offset = text.str.slice(21).cast(pl.Int64, strict=False)
+        minutes = offset.sign() * (offset.abs() // 100 * 60 + offset.abs() % 100)
+        return _parse(text.str.head(20), spelling.removesuffix(" %z"), "UTC") - minutes * MINUTE
+    moment = text.str.to_datetime(spelling, time_unit="us", strict=False, cache=False)
+    if zone != "UTC" and not spelling.endswith("z"):
+        moment = moment.dt.replace_time_zone(zone, ambiguous="earliest", non_existent="null")
+    return moment.dt.epoch("us")
+
+
+def _from_any_unit(text: pl.Expr) -> pl.Expr:
+    """The size of a Unix time tells its unit, since each is a thousand times the last."""
+    number, whole = text.cast(pl.Float64, strict=False), text.cast(pl.Int64, strict=False)
+    ts = (
+        pl.when(number < 1e11)
+        .then(to_microseconds(number))
+        .when(number < 1e14)
+        .then(to_microseconds(number / 1000))
+        .when(number < 1e16)
+        .then(whole)
+        .when(number < 1e17)
+        .then(whole - WINDOWS_EPOCH)
+        .otherwise(whole // 1000)
+    )
+    # A spreadsheet that writes 1.77E+09 has thrown the time away.
+    return pl.when(ts >= _YEAR_1973, ~text.str.contains("E", literal=True)).then(ts)

@@ -1,0 +1,32 @@
+"""What is left of forgotten rows: digests, by which they are known if they come again."""
+
+import io
+from hashlib import blake2b
+
+import polars as pl
+
+from revisit_tools.sources.archive import Manifest
+from revisit_tools.sources.rows import IDENTITY
+from revisit_tools.store.change import Change
+
+_FILE = "forgotten.arrow"
+
+
+def digests_of(rows: pl.DataFrame, manifest: Manifest) -> pl.Series:
+    """Not Polars' own hash, which may change from one version to the next."""
+    salt = bytes.fromhex(manifest.salt)
+    keys = rows.select(pl.concat_str(IDENTITY, separator="\n").cast(pl.Binary)).to_series()
+    digests = [int.from_bytes(blake2b(key, salt=salt, digest_size=8).digest()) for key in keys]
+    return pl.Series("digest", digests, pl.UInt64)
+
+
+def load(manifest: Manifest) -> pl.Series:
+    if not (path := manifest.folder / _FILE).exists():
+        return pl.Series("digest", [], pl.UInt64)
+    return pl.read_ipc(path.read_bytes()).to_series()
+
+
+def save(digests: pl.Series, change: Change) -> None:
+    buffer = io.BytesIO()
+    digests.sort().to_frame().write_ipc(buffer)  # in order of time they would tell something
+    change.write(_FILE, buffer.getvalue())
