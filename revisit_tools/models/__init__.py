@@ -1,6 +1,7 @@
 """The models, by name. Each is imported only when it is used."""
 
 MODELS = {
+    "blend": "blend.model:Blend",
     "recent": "baselines:Recent",
     "frequent": "baselines:Frequent",
     "random": "baselines:Random",
@@ -17,4 +18,4 @@ MODELS = {
     "most-visited": "most_visited:MostVisited",
 }
 
-DEFAULT_MODEL = "recent"
+DEFAULT_MODEL = "blend"

@@ -1,0 +1,1 @@
+"""A learned ranker for every task, over signals from one user and from everyone."""
