@@ -21,7 +21,7 @@ COMMANDS = (
     *BARE_NAMES,
     *("suggest", "recommend", "report"),
     *("stats", "show", "paths", "models"),
-    *("forget", "cluster", "demo"),
+    *("forget", "demo"),
 )
 
 log = logging.getLogger("revisit_tools")

@@ -1,7 +1,7 @@
 """The arguments and flags that choose models, for every command that runs them."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Annotated, Any
 
 import typer
@@ -29,7 +29,9 @@ Freeze = Annotated[
 ]
 
 
-def with_model_parameters(command: Callable[..., None]) -> Callable[..., None]:
+def with_model_parameters(
+    command: Callable[..., None], without: Collection[str] = ()
+) -> Callable[..., None]:
     """Give a command a flag for each parameter. They arrive in its `**parameters`."""
     *named, _ = inspect.signature(command).parameters.values()
     flags = [
@@ -37,21 +39,20 @@ def with_model_parameters(command: Callable[..., None]) -> Callable[..., None]:
             name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=_option(name, parameter)
         )
         for name, parameter in PARAMETERS.items()
+        if name not in without
     ]
     command.__signature__ = inspect.Signature([*named, *flags])  # type: ignore[attr-defined]
     command.__annotations__ = {each.name: each.annotation for each in [*named, *flags]}
     return command
 
 
-def parse_sweeps(task: str | None, parameters: dict[str, Any]) -> dict[str, Any]:
+def parse_sweeps(**parameters: Any) -> dict[str, Any]:
     """The task and parameter flags as `predict` takes them, with comma lists split."""
-    sweeps = {
-        name: comma_list(flag_of(name), value, PARAMETERS[name].kind)
-        if isinstance(value, str)
-        else value
+    kinds = {"task": str} | {name: parameter.kind for name, parameter in PARAMETERS.items()}
+    return {
+        name: comma_list(flag_of(name), value, kinds[name]) if isinstance(value, str) else value
         for name, value in parameters.items()
     }
-    return sweeps | {"task": task and comma_list("--task", task, str)}
 
 
 def _option(name: str, parameter: Parameter) -> Any:

@@ -51,6 +51,11 @@ Verbose = Annotated[
 ]
 Since = Annotated[float | None, date_option("--since", "Only from this date on.")]
 Until = Annotated[float | None, date_option("--until", "Only before this date.")]
+Exclude = Annotated[
+    list[str] | None,
+    typer.Option(metavar="REGEX", help="No URLs that match one of these."),
+]
+Top = Annotated[int, typer.Option("--top", min=1, metavar="N", help="How many to list.")]
 User = Annotated[str | None, typer.Option("--user", metavar="USER", help="Only this user.")]
 
 

@@ -6,6 +6,7 @@ import stat
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from importlib import import_module
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
@@ -24,13 +25,23 @@ log = logging.getLogger(__name__)
 
 
 def be_verbose(verbose: bool) -> None:
-    """Warnings always show, and summaries (INFO) on a terminal; -v shows those and DEBUG anywhere."""
+    """Warnings always show, and summaries (INFO) on a terminal. -v shows all, anywhere."""
     if verbose:
         logging.getLogger("revisit_tools").setLevel(logging.DEBUG)
 
 
 def chosen_form(form: Form | None, output: Path | None) -> Form:
     return form or (Form.TABLE if output is None and sys.stdout.isatty() else Form.JSONL)
+
+
+def drawn_by(module: str, name: str) -> "Picture":
+    """A picture from `render`, imported only if it is drawn: rich is slow to load."""
+
+    def picture(records: list[Record]) -> "RenderableType":
+        draw: Picture = getattr(import_module(f"revisit_tools.render.{module}"), name)
+        return draw(records)
+
+    return picture
 
 
 def emit(

@@ -47,6 +47,6 @@ def command(
         freeze=freeze,
         scores=scores,
         reasons=reasons,
-        **parse_sweeps(task, parameters),
+        **parse_sweeps(task=task, **parameters),
     )
     emit(offered, form, output)

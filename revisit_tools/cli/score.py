@@ -1,5 +1,5 @@
 import logging
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
@@ -13,12 +13,9 @@ from revisit_tools.cli.options import (
     comma_list,
     read_visits,
 )
-from revisit_tools.cli.output import be_verbose, emit
+from revisit_tools.cli.output import be_verbose, drawn_by, emit
 from revisit_tools.stream.errors import UsageError
 from revisit_tools.stream.record import Record
-
-if TYPE_CHECKING:
-    from rich.console import RenderableType
 
 Against = Annotated[
     str | None,
@@ -72,16 +69,10 @@ def command(
 
 
 def emit_scores(scores: list[Record], form: As, output: Output) -> None:
-    emit([scores], form, output, _picture)
+    emit([scores], form, output, drawn_by("scores", "scores_picture"))
     for task in dict.fromkeys(row["task"] for row in scores if row["trivial"] > 0.5):
         log.info(
             "most %s cases are trivial: the user had no more than k URLs to choose from, "
             "so any model does well; try -k 1, or the next task",
             task,
         )
-
-
-def _picture(scores: list[Record]) -> "RenderableType":
-    from revisit_tools.render.scores import scores_picture
-
-    return scores_picture(scores)

@@ -38,7 +38,9 @@ class _Open:
         self.packed = bytearray()
 
 
-def whole_sessions(stream: Iterable[Batch], tag: Callable[[Visit, bool], int]) -> Iterator[Session]:
+def whole_sessions(
+    stream: Iterable[Batch], tag: Callable[[Visit, bool], int] = lambda visit, first: 0
+) -> Iterator[Session]:
     """Each session, once it cannot go on. A user's sessions come in order.
 
     `tag` is called on every visit as it arrives, with whether it is its session's first.

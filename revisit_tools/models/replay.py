@@ -55,6 +55,7 @@ class Replay:
         freeze: float | None = None,
         scores: bool = False,
         reasons: bool = False,
+        everyone: History | None = None,
     ) -> None:
         if k < 1:
             raise UsageError("-k must be 1 or more")
@@ -64,7 +65,7 @@ class Replay:
         self.shared = {
             i: run.new_model(freeze) for i, run in enumerate(runs) if run.scope == "site"
         }
-        self._everyone = History()
+        self._everyone, self._everyone_moves = everyone or History(), bool(self.shared)
         self._users: dict[str, _User] = {}
         self._in_session: dict[str, _User] = {}
         self._freeze_at = freeze
@@ -74,7 +75,11 @@ class Replay:
     def feed(self, batch: Batch, *, offering: bool = True) -> Batch:
         """Replay the visits and return them, with offers unless `offering` is off."""
         self._drop_replaced_offers(batch)
-        in_session, everyone, shared = self._in_session, self._everyone, bool(self.shared)
+        in_session, everyone, everyone_moves = (
+            self._in_session,
+            self._everyone,
+            self._everyone_moves,
+        )
         freeze_at = inf if self._freeze_at is None else self._freeze_at
         offering_always = offering and self._freeze_at is None
         for line, visit in enumerate(batch, self._line + 1):
@@ -96,7 +101,7 @@ class Replay:
                     self._offer(run, user.models[index], user, visit)
 
             user.advance(visit, url, line)
-            if shared:
+            if everyone_moves:
                 everyone.note(url, line, start)
             for model in user.models:
                 if frozen:
@@ -110,8 +115,8 @@ class Replay:
         return batch
 
     def freeze(self, at: float) -> None:
-        """Set the date from which nothing is learnt, when it was not known at the outset."""
-        self._freeze_at = at
+        """Take all later visits as supposed ones, which leave no mark on each other's offers."""
+        self._freeze_at, self._everyone_moves = at, False
         for user in self._users.values():
             for model in user.models:
                 model.freeze_at = at
@@ -126,8 +131,9 @@ class Replay:
         urls = choose(scores, k, barred, model.logarithmic, task.recency, history) if scores else []
         ranked = len(urls)
         if ranked < k and run.fill:
+            taken = set(urls)
             for url in task.latest(user):
-                if url not in barred and url not in urls:
+                if url not in barred and url not in taken:
                     urls.append(url)
                     if len(urls) == k:
                         break

@@ -10,6 +10,7 @@ from revisit_tools.models.catalogue import defaults_of, find_model, label_of
 from revisit_tools.models.model import Model, Scope
 from revisit_tools.models.parameters import PARAMETERS, flag_of
 from revisit_tools.stream.errors import UsageError
+from revisit_tools.stream.record import Visit
 from revisit_tools.tasks import TASKS
 from revisit_tools.tasks.task import Task
 
@@ -29,6 +30,10 @@ class Run:
         model = self.model(**self.settings)
         model.task, model.scope, model.freeze_at = self.task.name, self.scope, freeze_at
         return model
+
+    def attached(self, visit: Visit, field: str) -> list[Any]:
+        """This run's offers, scores or reasons on a visit."""
+        return list(visit.get(field, {}).get(self.task.name, {}).get(self.label, ()))
 
 
 def plan_runs(

@@ -8,20 +8,26 @@ from typing import Any
 import orjson
 from rich import box
 from rich.console import Console, Group, RenderableType
+from rich.style import Style
 from rich.table import Table
 from rich.text import Text
 
-from revisit_tools.render.text import printable
+from revisit_tools.render.text import href, printable
 from revisit_tools.stream.record import Record
 from revisit_tools.stream.times import format_time
 
-_ROWS_SHOWN = 20
+ROWS_SHOWN = 20
 _WIDTH_IN_A_FILE = 120
 
 
 def plain(text: str, style: str = "") -> Text:
     """Users' text as a cell or a line: never markup, never an escape sequence."""
     return Text(printable(text), style=style)
+
+
+def link(text: str, url: str) -> Text:
+    """Text that opens the URL in terminals that have links."""
+    return Text(printable(text), style=Style(link=href(url)))
 
 
 def new_table(*headers: str, numeric: Collection[str] = (), title: str = "") -> Table:
@@ -45,15 +51,18 @@ def new_table(*headers: str, numeric: Collection[str] = (), title: str = "") -> 
 def records_table(records: Iterable[Record]) -> RenderableType:
     """The first records, a column per field, and how many more there are."""
     rest = iter(records)
-    rows = [_flatten(record) for record in islice(rest, _ROWS_SHOWN)]
+    rows = [_flatten(record) for record in islice(rest, ROWS_SHOWN)]
     fields = list(dict.fromkeys(field for row in rows for field in row))
     numeric = {field for row in rows for field, value in row.items() if not isinstance(value, str)}
     table = new_table(*fields, numeric=numeric | {"time (UTC)"})
     for row in rows:
         table.add_row(*(_cell(row.get(field, "")) for field in fields))
-    if more := sum(1 for _ in rest):
-        return Group(table, plain(f"… and {more:,} more; --as jsonl shows all", "dim"))
-    return table if rows else Group()
+    return Group(table, *more_rows(sum(1 for _ in rest))) if rows else Group()
+
+
+def more_rows(count: int) -> list[Text]:
+    """The line that says how many rows were left out, if any were."""
+    return [plain(f"… and {count:,} more; --as jsonl shows all", "dim")] if count > 0 else []
 
 
 def draw(picture: RenderableType, *, on_terminal: bool) -> bytes:

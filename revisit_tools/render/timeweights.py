@@ -5,7 +5,7 @@ from collections.abc import Callable
 from rich.console import Group, RenderableType
 
 from revisit_tools.render.charts import bar, curves
-from revisit_tools.render.tables import new_table, plain
+from revisit_tools.render.tables import more_rows, new_table, plain
 from revisit_tools.stream.record import Record
 
 _LEARNT = ("probability", "rank", "em")
@@ -36,7 +36,8 @@ def timeweights_picture(records: list[Record], verdict: str) -> RenderableType:
 
 def _weights(methods: dict[str, Record]) -> RenderableType:
     first = methods[_LEARNT[0]]
-    title = f"Weights of {first['interval']}-day stages, by the days since {first['reference']['since']}"
+    since = first["reference"]["since"]
+    title = f"Weights of {first['interval']}-day stages, by the days since {since}"
     table = new_table("from", "visits", "prec.", *_LEARNT, numeric=("visits", "prec."), title=title)
     largest = max(max(methods[method]["weights"]) for method in _LEARNT)
     for index, stage in enumerate(first["stages"][:_STAGES_SHOWN]):
@@ -47,9 +48,7 @@ def _weights(methods: dict[str, Record]) -> RenderableType:
             _number(stage["precision"]),
             *(f"{weight:.3f} {bar(weight / largest, 10)}" for weight in weights),
         )
-    if (more := len(first["stages"]) - _STAGES_SHOWN) > 0:
-        return Group(table, plain(f"… and {more} older stages; --as jsonl shows all", "dim"))
-    return table
+    return Group(table, *more_rows(len(first["stages"]) - _STAGES_SHOWN))
 
 
 def _by_interval(

@@ -9,6 +9,7 @@ from revisit_tools.stream.times import HOUR, MINUTE
 
 # How often, in the stream's own time, a stage looks for sessions to forget.
 SWEEP_EVERY = 6 * HOUR
+GAP = 30 * MINUTE
 
 
 class _Session(Protocol):
@@ -18,7 +19,7 @@ class _Session(Protocol):
 S = TypeVar("S", bound=_Session)
 
 
-def sessionize(stream: Stream, *, gap: float = 30 * MINUTE) -> Iterator[Batch]:
+def sessionize(stream: Stream, *, gap: float = GAP) -> Iterator[Batch]:
     """Add `session`, which goes up when a user was silent for more than `gap` seconds."""
     if not 0 <= gap <= LONGEST_GAP:
         raise UsageError("--gap can be 24h at most")

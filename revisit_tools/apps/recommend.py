@@ -1,0 +1,127 @@
+"""The pages that a site can show after a page or a path, fit to be published."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from functools import cache
+from itertools import islice
+from typing import Any
+
+from revisit_tools.apps.url_rules import is_publishable, matcher
+from revisit_tools.models import DEFAULT_MODEL
+from revisit_tools.models.replay import Replay
+from revisit_tools.models.runs import Run, plan_runs
+from revisit_tools.segment.trails import with_trails
+from revisit_tools.stream.errors import DataError, UsageError
+from revisit_tools.stream.record import LONGEST_GAP, Batch, Record, Stream
+from revisit_tools.stream.times import DAY
+from revisit_tools.stream.urls import split_url
+
+MIN_VISITORS = 5
+
+# A page is listed after another only if this many visitors got there from it, within so many
+# steps. Anything less is padding, or gives away what one person did.
+_WITNESSES, _STEPS = 2, 3
+_SPARE_OFFERS = 100  # asked for beyond k, to make up for those that are held back
+
+
+def recommend(
+    stream: Stream,
+    model: str = DEFAULT_MODEL,
+    *,
+    after: Sequence[str] = (),
+    k: int = 3,
+    min_visitors: int = MIN_VISITORS,
+    exclude: Sequence[str] = (),
+    **parameters: Any,
+) -> list[Record]:
+    """Up to `k` pages to show after the path `after`, or else after each page.
+
+    They are what `predict --freeze` would offer a new visitor at the end of the last day, less
+    those that may not be published.
+    """
+    run, is_excluded = _run(model, parameters), matcher(exclude)
+    replay, traffic = Replay([run], k=k + _SPARE_OFFERS), _Traffic(min_visitors)
+    for batch in with_trails(stream):
+        traffic.count(replay.feed(batch, offering=False))
+    if not traffic.pages:
+        raise DataError("there are no visits to learn from; did an earlier stage fail?")
+    midnight = (traffic.latest // DAY + 1) * DAY
+    replay.freeze(midnight)
+
+    @cache
+    def is_public(url: str) -> bool:
+        return traffic.pages.is_met(url) and is_publishable(url) and not is_excluded(url)
+
+    def listed(path: list[str], visitor: str) -> Record:
+        offers = run.attached(replay.feed(_walk(path, visitor, midnight))[-1], "offers")
+        recent = path[-_STEPS:]
+        taken = (b for b in offers if any(traffic.pairs.is_met((a, b)) for a in recent))
+        return {"after": path[-1], "pages": list(islice(filter(is_public, taken), k))}
+
+    if after:
+        path = [traffic.spelled_in_full(url) for url in after]
+        # Of a page that is not public, not even what follows it is told.
+        return [listed(path, "\0") if is_public(path[-1]) else {"after": after[-1], "pages": []}]
+    pages = filter(is_public, sorted(traffic.pages))
+    if lists := [each for url in pages if (each := listed([url], f"\0{url}"))["pages"]]:
+        return lists
+    raise DataError(
+        f"too few visitors went from page to page: a page needs {min_visitors}, and a step "
+        f"{_WITNESSES}; give more of the log, or a lower --min-visitors"
+    )
+
+
+class _Quorum(dict[Hashable, tuple[str, ...]]):
+    """Whether enough distinct users did each thing. It remembers no more of them than that."""
+
+    def __init__(self, needed: int) -> None:
+        self._needed = needed
+
+    def note(self, key: Hashable, user: str) -> None:
+        users = self.get(key, ())
+        if len(users) < self._needed and user not in users:
+            self[key] = (*users, user)
+
+    def is_met(self, key: Hashable) -> bool:
+        return len(self.get(key, ())) >= self._needed
+
+
+class _Traffic:
+    def __init__(self, min_visitors: int) -> None:
+        self.pages: Any = _Quorum(min_visitors)
+        self.pairs = _Quorum(min(_WITNESSES, min_visitors))
+        self.latest = 0.0
+        self._recent: defaultdict[str, tuple[int, float, tuple[str, ...]]]
+        self._recent = defaultdict(lambda: (0, 0.0, ()))
+
+    def count(self, batch: Batch) -> None:
+        for visit in batch:
+            user, url, self.latest = visit["user"], visit["url"], visit["ts"]
+            session, ts, recent = self._recent[user]
+            if session != visit["session"] or self.latest - ts > LONGEST_GAP:
+                recent = ()
+            self.pages.note(url, user)
+            for earlier in recent:
+                self.pairs.note((earlier, url), user)
+            self._recent[user] = visit["session"], self.latest, (*recent[1 - _STEPS :], url)
+
+    def spelled_in_full(self, url: str) -> str:
+        """A bare path stands for the one URL that has it."""
+        same = [url] if url in self.pages else [u for u in self.pages if split_url(u)[1] == url]
+        if len(same) > 1:
+            raise UsageError(f"several hosts have {url}; give it in full, such as {same[0]}")
+        return same[0] if same else url
+
+
+def _run(model: str, parameters: dict[str, Any]) -> Run:
+    run, *others = plan_runs([model], None, **parameters, scope="site", fill=False)
+    if others:
+        raise UsageError("recommend takes one value for each parameter; compare them with predict")
+    if run.task.before_start:
+        raise UsageError(f"{model} predicts starts, not what follows a page; try markov or blend")
+    return run
+
+
+def _walk(path: list[str], visitor: str, ts: float) -> Batch:
+    visits: Iterator[Record] = ({"ts": ts, "user": visitor, "url": url} for url in path)
+    return next(with_trails([list(visits)]))

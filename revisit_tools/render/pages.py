@@ -1,0 +1,71 @@
+"""The two web pages. Each is one file, with no script, that fetches nothing."""
+
+from collections import Counter
+from itertools import groupby
+from operator import itemgetter
+from typing import TYPE_CHECKING
+from zlib import crc32
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from revisit_tools.render.text import href, printable, short_steps, short_url
+from revisit_tools.stream.record import Record
+from revisit_tools.stream.times import DAY, format_day
+from revisit_tools.stream.urls import host_of
+from revisit_tools.tasks import TASKS
+
+if TYPE_CHECKING:
+    from revisit_tools.apps.report import Report
+
+_MOST_COLUMNS = 120
+
+
+def start_page(links: list[Record]) -> bytes:
+    kinds = {kind: list(rows) for kind, rows in groupby(links, itemgetter("kind"))}
+    return _render("start.html", activities=kinds.get("activity"), pages=kinds.get("page"))
+
+
+def report_page(report: "Report") -> bytes:
+    first, last = min(report.visits_by_day), max(report.visits_by_day)
+    step = -((first - last - 1) // _MOST_COLUMNS)  # days in a column
+
+    def columns(by_day: Counter[int]) -> list[int]:
+        counts = [0] * ((last - first) // step + 1)
+        for day, count in by_day.items():
+            counts[(day - first) // step] += count
+        return counts
+
+    return _render(
+        "report.html",
+        stats=report.stats,
+        step=step,
+        dates=[format_day(day * DAY) for day in range(first, last + 1, step)],
+        activity=columns(report.visits_by_day),
+        starts={url: columns(by_day) for url, by_day in report.starts_by_day.items()},
+        paths=report.paths,
+        scores={
+            TASKS[task]: list(rows) for task, rows in groupby(report.scores, itemgetter("task"))
+        },
+        weights=report.weights,
+    )
+
+
+def _render(template: str, **content: object) -> bytes:
+    pages = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    pages.filters |= {
+        "href": href,
+        "printable": printable,
+        "short_url": short_url,
+        "short_steps": short_steps,
+        "hue": lambda url: crc32(host_of(url).encode()) % 360,
+        "count": "{:,}".format,
+        "percent": "{:.1%}".format,
+    }
+    return pages.get_template(template).render(content).encode()
