@@ -1,0 +1,65 @@
+"""The commands as functions. A stream is an iterable of batches, and a batch a list of visits.
+
+from revisit_tools import ingest, predict, score
+
+for row in score(predict(ingest("access.log"), "markov", "recent")):
+    print(row["model"], row["success"])
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from revisit_tools.apps.paths import paths as paths
+    from revisit_tools.apps.recommend import recommend as recommend
+    from revisit_tools.apps.stats import stats as stats
+    from revisit_tools.apps.stats import user_stats as user_stats
+    from revisit_tools.apps.suggest import suggest as suggest
+    from revisit_tools.evaluate.cases import cases as cases
+    from revisit_tools.evaluate.scores import score as score
+    from revisit_tools.evaluate.stages.timeweights import timeweights as timeweights
+    from revisit_tools.models.model import Model as Model
+    from revisit_tools.models.replay import predict as predict
+    from revisit_tools.segment.sessions import sessionize as sessionize
+    from revisit_tools.segment.trails import trails as trails
+    from revisit_tools.sources.ingest import ingest as ingest
+    from revisit_tools.stream.errors import DataError as DataError
+    from revisit_tools.stream.errors import RevisitError as RevisitError
+    from revisit_tools.stream.errors import UsageError as UsageError
+    from revisit_tools.stream.jsonl import batched as batched
+    from revisit_tools.stream.jsonl import read as read
+    from revisit_tools.stream.jsonl import write as write
+    from revisit_tools.stream.record import visits_of as visits_of
+    from revisit_tools.stream.times import parse_date as parse_date
+    from revisit_tools.tasks.context import Context as Context
+else:
+    # Every command imports this file, so a name's module is loaded only when it is asked for.
+    _HOMES = {
+        "apps.paths": "paths",
+        "apps.recommend": "recommend",
+        "apps.stats": "stats user_stats",
+        "apps.suggest": "suggest",
+        "evaluate.cases": "cases",
+        "evaluate.scores": "score",
+        "evaluate.stages.timeweights": "timeweights",
+        "models.model": "Model",
+        "models.replay": "predict",
+        "segment.sessions": "sessionize",
+        "segment.trails": "trails",
+        "sources.ingest": "ingest",
+        "stream.errors": "DataError RevisitError UsageError",
+        "stream.jsonl": "batched read write",
+        "stream.record": "visits_of",
+        "stream.times": "parse_date",
+        "tasks.context": "Context",
+    }
+    _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
+    __all__ = sorted(_HOME_OF)
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOME_OF:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_HOME_OF[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

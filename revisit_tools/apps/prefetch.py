@@ -57,7 +57,7 @@ def describe(summary: Record) -> str:
 
 
 def file_of(page: str) -> str:
-    """Where a page's rules go, as a server would look for them; empty if no file could hold them."""
+    """Where a page's rules go, as a server would look for them; empty if no file could."""
     host, path = split_url(page)
     name = f"{host}{unquote(path or '/')}{_SUFFIX}".removeprefix("/")
     parts = name.split("/")

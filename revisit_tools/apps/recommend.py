@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from functools import cache
 from itertools import islice
-from typing import Any
+from typing import Any, TypeVar
 
 from revisit_tools.apps.url_rules import is_publishable, matcher
 from revisit_tools.models import DEFAULT_MODEL
@@ -16,6 +16,8 @@ from revisit_tools.stream.record import LONGEST_GAP, Batch, Record, Stream
 from revisit_tools.stream.times import DAY
 from revisit_tools.stream.urls import split_url
 
+Key = TypeVar("Key", bound=Hashable)
+
 MIN_VISITORS = 5
 
 # A page is listed after another only if this many visitors got there from it, within so many
@@ -26,8 +28,8 @@ _SPARE_OFFERS = 100  # asked for beyond k, to make up for those that are held ba
 
 def recommend(
     stream: Stream,
-    model: str = DEFAULT_MODEL,
     *,
+    model: str = DEFAULT_MODEL,
     after: Sequence[str] = (),
     k: int = 3,
     min_visitors: int = MIN_VISITORS,
@@ -71,25 +73,25 @@ def recommend(
     )
 
 
-class _Quorum(dict[Hashable, tuple[str, ...]]):
+class _Quorum(dict[Key, tuple[str, ...]]):
     """Whether enough distinct users did each thing. It remembers no more of them than that."""
 
     def __init__(self, needed: int) -> None:
         self._needed = needed
 
-    def note(self, key: Hashable, user: str) -> None:
+    def note(self, key: Key, user: str) -> None:
         users = self.get(key, ())
         if len(users) < self._needed and user not in users:
             self[key] = (*users, user)
 
-    def is_met(self, key: Hashable) -> bool:
+    def is_met(self, key: Key) -> bool:
         return len(self.get(key, ())) >= self._needed
 
 
 class _Traffic:
     def __init__(self, min_visitors: int) -> None:
-        self.pages: Any = _Quorum(min_visitors)
-        self.pairs = _Quorum(min(_WITNESSES, min_visitors))
+        self.pages = _Quorum[str](min_visitors)
+        self.pairs = _Quorum[tuple[str, str]](min(_WITNESSES, min_visitors))
         self.latest = 0.0
         self._recent: defaultdict[str, tuple[int, float, tuple[str, ...]]]
         self._recent = defaultdict(lambda: (0, 0.0, ()))

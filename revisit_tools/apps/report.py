@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from revisit_tools.apps.paths import paths
 from revisit_tools.apps.stats import stats
@@ -17,11 +17,13 @@ from revisit_tools.stream.record import Record, Stream, visits_of
 from revisit_tools.stream.spool import spooled
 from revisit_tools.stream.times import DAY
 
-_FOR_PEOPLE = {
+_Models: TypeAlias = dict[str, tuple[str, ...]]  # by task
+
+_FOR_PEOPLE: _Models = {
     "start": ("blend", "st-fr", "st-co", "frecency", "most-visited", "recent"),
     "page": ("blend", "pp-co", "pp-seq", "pp-start", "frecency", "recent"),
 }
-_FOR_SITES = {"next": ("blend", "markov", "recent"), "path": ("blend", "nb", "recent")}
+_FOR_SITES: _Models = {"next": ("blend", "markov", "recent"), "path": ("blend", "nb", "recent")}
 _SITE_VISITS = 50  # a site's visitors make fewer than this each, and people more
 _ROWS, _SPARE_ROWS = 12, 100
 _STAGES = 8
@@ -69,7 +71,7 @@ def _shown(urls: Iterable[str]) -> list[str]:
     return [url for url in urls if not is_one_time(url) and not holds_address(url)][:_ROWS]
 
 
-def _scores(visits: Stream, models: dict[str, tuple[str, ...]]) -> list[Record]:
+def _scores(visits: Stream, models: _Models) -> list[Record]:
     for task, names in models.items():
         visits = predict(visits, *names, task=task)
     with suppress(DataError):  # there may be no cases

@@ -34,10 +34,11 @@ _BACK_OFFICE = _any_of(
 )
 # A prefetch that acts does harm and one that is left out does none, so any word of the path counts.
 _ACTIONS = _any_of(
-    r"(add|delete|remove|cancel)\w* del destroy trash purge clear empty edit update save submit send"
+    r"(add|delete|remove|cancel)\w* del destroy trash purge clear empty edit update save submit"
     r" toggle switch set (en|dis)able (un|up|down)?(vote|like|follow|subscribe|block|lock|publish)"
-    r" approve accept reject decline mark flag archive buy pay purchase order book redeem apply join"
-    r" leave downloads? export import run start stop restart go out redirect track click api"
+    r" approve accept reject decline mark flag archive buy pay purchase order book redeem apply"
+    r" send join leave downloads? export import run start stop restart go out redirect track click"
+    r" api"
 )
 _HARMLESS_KEYS = _any_of("p pageid paged? id cat(egory)? tag lang hl sort")
 

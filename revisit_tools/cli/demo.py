@@ -20,13 +20,18 @@ class Kind(StrEnum):
 
 
 def _site_option(name: str, help: str, **limits: Any) -> Any:
-    return typer.Option(help=f"site: {help}  [default: {getattr(Site, name)}]", **limits)
+    return typer.Option(
+        metavar="N", help=f"site: {help}  [default: {getattr(Site, name)}]", **limits
+    )
 
 
 def command(
-    kind: Annotated[Kind, typer.Argument(help="A person's visits, or a site's raw log.")],
+    kind: Annotated[
+        Kind, typer.Argument(metavar="KIND", help="A person's visits, or a site's raw log.")
+    ],
     visits: Annotated[
-        int | None, typer.Option(min=0, help=f"person: how many visits.  [default: {_VISITS}]")
+        int | None,
+        typer.Option(min=0, metavar="N", help=f"person: how many visits.  [default: {_VISITS}]"),
     ] = None,
     lines: Annotated[int | None, _site_option("lines", "how many lines.", min=0)] = None,
     visitors: Annotated[int | None, _site_option("visitors", "most visitors.", min=1)] = None,
@@ -38,7 +43,9 @@ def command(
     drift: Annotated[
         float | None, _site_option("drift", "share of pages relinked daily.", min=0, max=1)
     ] = None,
-    seed: Annotated[int, typer.Option(help="Another seed gives another person or site.")] = 0,
+    seed: Annotated[
+        int, typer.Option(metavar="N", help="Another seed, another person or site.")
+    ] = 0,
     output: Output = None,
     form: As = None,
 ) -> None:

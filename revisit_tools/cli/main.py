@@ -13,6 +13,7 @@ from typing import Annotated, Any
 
 import typer
 
+from revisit_tools.cli.help import Command
 from revisit_tools.render.text import printable
 from revisit_tools.stream.errors import RevisitError
 
@@ -84,7 +85,8 @@ def _new_app() -> typer.Typer:
 
 
 def _register(app: typer.Typer, name: str) -> typer.Typer:
-    app.command(name)(_quiet_when_cut_off(import_module(f"revisit_tools.cli.{name}").command))
+    command = import_module(f"revisit_tools.cli.{name}").command
+    app.command(name, cls=Command)(_quiet_when_cut_off(command))
     return app
 
 

@@ -86,4 +86,9 @@ def command(
         by_page = {each["after"]: each["pages"] for each in lists}
         write([orjson.dumps(by_page, option=orjson.OPT_APPEND_NEWLINE)], output)
     else:
-        emit([lists], form and Form(form), output, drawn_by("links", "recommendations_table"))
+        emit(
+            [lists],
+            Form(form) if form else None,
+            output,
+            drawn_by("links", "recommendations_table"),
+        )

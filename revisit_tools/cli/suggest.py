@@ -1,4 +1,3 @@
-import logging
 import sys
 from enum import StrEnum
 from pathlib import Path
@@ -22,8 +21,6 @@ from revisit_tools.stream.errors import DataError
 from revisit_tools.stream.record import Stream
 
 _BAR, _BAR_AND_MENU = 3, 12
-
-log = logging.getLogger(__name__)
 
 
 class SuggestForm(StrEnum):
@@ -57,9 +54,7 @@ def command(
     ] = None,
     url: Annotated[
         str | None,
-        typer.Option(
-            "--url", metavar="URL", help="The page you are on. Default: the last visited."
-        ),
+        typer.Option("--url", metavar="URL", help="The page you are on. Default: the latest."),
     ] = None,
     at: Annotated[float | None, date_option("--at", "Suggest as of then. Default: now.")] = None,
     user: User = None,
@@ -118,7 +113,7 @@ def command(
         rows = ((link["url"], link["title"] or "", link["reason"]) for link in links)
         write(map(tab_separated, rows), output)
     else:
-        emit([links], form and Form(form), output, drawn_by("links", "suggestions_table"))
+        emit([links], Form(form) if form else None, output, drawn_by("links", "suggestions_table"))
 
 
 def _history(sources: list[str]) -> Stream:

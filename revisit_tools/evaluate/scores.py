@@ -79,7 +79,7 @@ def _compared(
 ) -> list[Record]:
     """The rows of all the models of one task and group, at one k."""
     tallies = ledger.tallies[task, group]
-    rows = []
+    rows: list[Record] = []
     for label in ledger.roster.labels[task]:
         if own := [each for each in tallies if label in each.labels]:
             row = {"task": task, "model": label, "params": parameters_of(label)}

@@ -48,7 +48,7 @@ def whole_sessions(
     pasts: dict[str, Past] = {}
     for closed in _closed(stream, tag):
         past = pasts.get(closed.user) or pasts.setdefault(intern(closed.user), Past())
-        rows = orjson.loads(b"[%b]" % closed.packed[:-1].replace(b"\n", b","))
+        rows = orjson.loads(b"[" + closed.packed[:-1].replace(b"\n", b",") + b"]")
         session = Session(closed.user, closed.number, past, *zip(*rows, strict=True))
         yield session
         started = past.started

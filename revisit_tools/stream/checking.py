@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Iterable
 from itertools import chain, repeat
-from typing import Any
+from typing import Any, TypeAlias
 
 from revisit_tools.stream.errors import DataError
 from revisit_tools.stream.record import TRANSITIONS, Batch
 
-_TEXT, _WHOLE = ({str}, "text"), ({int}, "a whole number")
-_FIELDS: dict[str, tuple[set[type], str]] = {
+_Expected: TypeAlias = tuple[set[type], str]
+
+_TEXT: _Expected = ({str}, "text")
+_WHOLE: _Expected = ({int}, "a whole number")
+_FIELDS: dict[str, _Expected] = {
     "ts": ({int, float}, "a number of Unix seconds"),
     "user": _TEXT,
     "url": _TEXT,
@@ -49,7 +52,7 @@ class Checker:
             given = [f for f in ("session", "trail", "start") if batch[0].get(f) is not None]
             self._required = ["ts", "user", "url", *given]
         present = set().union(*batch)
-        columns = {
+        columns: dict[str, list[Any]] = {
             field: list(map(dict.get, batch, repeat(field)))
             for field in _FIELDS
             if field in present or field in self._required
@@ -74,7 +77,7 @@ class Checker:
 
     def _time_fault(self, times: list[float]) -> str | None:
         if times[0] < self._latest or times != sorted(times):
-            return "this visit is earlier than the one before; pipe the input through ingest to sort it"
+            return "this visit is earlier than the one before; pipe the input through ingest"
         if times[0] < _YEAR_1900 or times[-1] >= _YEAR_10000:
             return f'"ts" must be in Unix seconds, not {times[0]}; ingest converts other units'
         self._latest = times[-1]

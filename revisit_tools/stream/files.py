@@ -31,7 +31,7 @@ def open_packed(source: Source) -> BinaryIO:
     # A bare descriptor has no name, so the content alone tells the compression.
     descriptor = os.dup(sys.stdin.fileno()) if source == STDIN else os.open(source, os.O_RDONLY)
     try:
-        return open(descriptor, "rb")
+        return os.fdopen(descriptor, "rb")
     except OSError as error:
         os.close(descriptor)
         raise DataError(f"{name_of(source)}: {error.strerror}") from error

@@ -4,13 +4,14 @@ import codecs
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import count, islice
+from pathlib import Path
 from typing import Any
 
 import orjson
 
 from revisit_tools.stream.checking import Checker
 from revisit_tools.stream.errors import DataError
-from revisit_tools.stream.files import STDIN, Source, name_of, read_blocks, whole_lines
+from revisit_tools.stream.files import STDIN, Source, name_of, read_blocks, replacing, whole_lines
 from revisit_tools.stream.record import Batch, Record, Stream, Visit
 
 # A stage that fails midway ends its output with this. To jq it is white space; to the next stage
@@ -55,6 +56,12 @@ def encode(stream: Stream) -> Iterator[bytes]:
         except orjson.JSONEncodeError as error:
             raise DataError(f"a record cannot be written as JSON: {error}") from error
         yield bytes(chunk)
+
+
+def write(stream: Stream, path: Source) -> None:
+    """Save the stream as JSON lines. The file changes only if the whole stream can be had."""
+    with replacing(Path(path)) as file:
+        file.writelines(encode(stream))
 
 
 def decode(chunks: Iterable[bytes]) -> Iterator[list[Record]]:

@@ -88,7 +88,7 @@ def _uniform(evidence: Evidence) -> Floats:
 
 
 def _latest(evidence: Evidence) -> Floats:
-    return np.eye(1, len(evidence.live))[0]
+    return np.eye(1, len(evidence.live)).ravel()
 
 
 METHODS: dict[str, Callable[[Evidence], Floats]] = {

@@ -99,7 +99,8 @@ class Person:
     def _moment(self, context: Context, step: int) -> tuple[int, ...]:
         ms, hour, opens = int(context.ts * 1000), int(context.ts // HOUR), int(not step)
         return (
-            self.id, self.visits, self.starts, self.sessions + opens, self.start, self.url, self.host,
+            self.id, self.visits, self.starts, self.sessions + opens,
+            self.start, self.url, self.host,
             ms, ms - self.ms if self.visits else 0,
             hour % 24, (hour - 1) % 24, (hour + 1) % 24, int(context.ts // DAY) % 7,
             step, opens, self.kind,

@@ -126,7 +126,7 @@ def _best(
 
     found, floor, totals = 0, -np.inf, np.empty(_BLOCK)
     # The likeliest block goes first, to raise the floor for the rest.
-    likeliest = np.argmax(bounds)
+    likeliest = int(np.argmax(bounds))
     for turn in range(-1, len(bounds)):
         block = likeliest if turn < 0 else turn
         if turn == likeliest or not bounds[block] > floor:
