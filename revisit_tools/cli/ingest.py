@@ -1,3 +1,4 @@
+import signal
 from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias
@@ -137,6 +138,8 @@ def command(
     from revisit_tools.render.progress import showing_progress
     from revisit_tools.sources.ledger import Ledger
 
+    # Polars has put in a handler of its own, under which Ctrl-C does not end a wait on a pipe.
+    signal.signal(signal.SIGINT, signal.getsignal(signal.SIGINT))
     ledger = Ledger()
     with nullcontext() if follow else showing_progress(ledger):
         if store:

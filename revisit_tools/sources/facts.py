@@ -35,36 +35,48 @@ def gather_facts(windows: Iterable[Window]) -> Facts:
 
 def _count(window: Window) -> tuple[pl.DataFrame, pl.DataFrame]:
     steps = _steps(window)
-    return hosts.count(steps), robots.count(steps)
+    return hosts.count(steps, window.rows), robots.count(steps)
 
 
 def _steps(window: Window) -> pl.DataFrame:
-    """A log's rows, visitor by visitor, each with what that visitor's page before it was."""
+    """A log's rows, visitor by visitor, each set against that visitor's page before it."""
+    who, ts, page, host, source = map(pl.col, ("who", "ts", "page", "host", "source"))
     is_request = pl.col("kind") == "request"
 
-    def earlier(value: pl.Expr) -> pl.Expr:
-        return pl.when(is_request).then(value).forward_fill().shift()
+    def hashed(name: str) -> pl.Expr:
+        return pl.when(pl.col(name).is_not_null()).then(pl.col(name).hash())
 
-    is_recent = (earlier(pl.col("who")) == pl.col("who")) & (
-        pl.col("ts") - earlier(pl.col("ts")) <= LOOK_BACK
-    )
+    def earlier(value: pl.Expr) -> pl.Expr:
+        return value.gather(pl.col("previous"))
+
     both = [window.before.with_columns(is_new=False), window.rows.with_columns(is_new=True)]
     return run(
         pl.concat(both)
         .lazy()
         .filter(~pl.col("is_copy"), pl.col("kind").is_in(["request", "asset", "robots.txt"]))
-        .select("ts", "who", "kind", "url", "referrer", "via", "transition", "is_new")
-        .sort("who", maintain_order=True)
-        .with_columns(
-            is_request=is_request,
-            after_a_page=is_recent.fill_null(False),
-            # The referrer is the page just read, and not what led there as well.
-            followed_link=(
-                is_recent
-                & (pl.col("referrer") == earlier(pl.col("url")))
-                & (pl.col("referrer") != pl.col("url"))
-            ).fill_null(False),
+        .select(
+            *("ts", "who", "kind", "via", "is_new"),
+            page=hashed("url"),
+            source=hashed("referrer"),
+            host=hashed("via"),
+            from_root=hosts.is_root(pl.col("referrer")),
         )
-        .pipe(robots.with_bursts)
+        .sort("who", maintain_order=True)
+        .with_columns(previous=pl.when(is_request).then(pl.row_index()).forward_fill().shift())
+        .with_columns(
+            after_page=(earlier(who) == who) & (ts - earlier(ts) <= LOOK_BACK),
+            ends_burst=robots.ends_burst(),
+        )
+        .with_columns(
+            followed_link=(
+                pl.col("after_page") & (source == earlier(page)) & (source != page)
+            ).fill_null(False)
+        )
+        # A robot that forges a referrer sends the same one for a page and for its styles.
+        .with_columns(
+            loaded_styles=~is_request
+            & pl.col("after_page")
+            & (host.ne_missing(earlier(host)) | earlier(pl.col("followed_link")))
+        )
         .filter("is_new")
     )

@@ -31,7 +31,7 @@ def finish(
     own = hosts.own_hosts(facts.hosts, options.sites)
     origins = hosts.origins(facts.hosts)
     is_robot = (pl.col("kind") == "robot") | (
-        (pl.col("kind") == "request") & pl.col("who").is_in(facts.robots.robots.implode())
+        (pl.col("kind") == "request") & pl.col("who").is_in(facts.robots.robots().implode())
     )
     why = reason(
         duplicate=pl.col("is_copy"),

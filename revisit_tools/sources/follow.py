@@ -1,6 +1,5 @@
 """Visits from a log that is still being written, each as soon as its line has come."""
 
-import logging
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -13,10 +12,10 @@ from revisit_tools.sources.finish import finish, to_json_lines
 from revisit_tools.sources.ledger import Ledger
 from revisit_tools.sources.opening import Place
 from revisit_tools.sources.options import Options
-from revisit_tools.sources.rows import IDENTITY, ORDER
-from revisit_tools.sources.timeline import next_window, recent_rows
+from revisit_tools.sources.rows import KEY
+from revisit_tools.sources.timeline import Window
 
-log = logging.getLogger(__name__)
+_LONG_AGO = -(2**62)
 
 
 def follow(source: str, options: Options, ledger: Ledger | None = None) -> Iterator[bytes]:
@@ -24,27 +23,28 @@ def follow(source: str, options: Options, ledger: Ledger | None = None) -> Itera
     ledger = ledger or Ledger()
     is_filtered(options)
     facts = unjudged = gather_facts([])
-    before, latest, late = None, None, 0
+    before, latest, interruption = None, _LONG_AGO, None
     with ledger.kept_for(options):
         try:
             for rows in clean_place(Place(source), options, ledger, live=True):
-                if ledger.first_malformed and not ledger.warnings:
-                    ledger.warnings[""] = None
                 if rows.is_empty():
                     continue
-                window = next_window(rows.sort(ORDER), before)
-                seen = window.before.select(pl.struct(IDENTITY).hash()).to_series()
-                is_copy = pl.col("is_copy") | pl.struct(IDENTITY).hash().is_in(seen.implode())
-                window = window._replace(rows=window.rows.with_columns(is_copy=is_copy))
-                before = recent_rows(window).rechunk()
+                window = _without_repeats(Window.of(rows, before))
+                before = window.recent().rechunk()
                 facts = replace(facts + gather_facts([window]), robots=unjudged.robots)
                 for visits in finish([window], facts, options, ledger):
-                    if latest is not None:
-                        late += int((visits["ts"] < latest).sum())
-                        visits = visits.with_columns(pl.col("ts").clip(latest))
-                    latest = visits["ts"][-1] if visits.height else latest
+                    ledger.late += visits.filter(pl.col("ts") < latest).height
+                    visits = visits.with_columns(pl.col("ts").clip(latest))
+                    latest = max([latest, *visits["ts"].tail(1)])
                     yield to_json_lines(visits)
-        finally:
-            ledger.warn()
-            if late:
-                log.info("%s late lines took the time of the visit before them", f"{late:,}")
+        except (KeyboardInterrupt, SystemExit) as stop:
+            interruption = stop  # the usual way to end, so the account is still given
+        ledger.warn()
+    if interruption:
+        raise interruption
+
+
+def _without_repeats(window: Window) -> Window:
+    """Unlike a timeline's, these windows can overlap in time."""
+    seen = window.before.select(KEY).to_series().implode()
+    return window._replace(rows=window.rows.with_columns(pl.col("is_copy") | KEY.is_in(seen)))

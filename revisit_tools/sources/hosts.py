@@ -20,29 +20,31 @@ NO_COUNTS = pl.DataFrame(
 )
 
 
-def count(steps: pl.DataFrame) -> pl.DataFrame:
+def count(steps: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
     """For each host, its referrals and those that speak for it. `origin` if the log names it."""
-    link = pl.col("followed_link")
-    # Search engines send their bare root as the referrer, which looks like a link on `/`.
-    from_root = pl.col("referrer").str.contains("^(?:https?://[^/]*)?/$")
-    styles = ~pl.col("is_request") & pl.col("after_a_page")
-    referred = steps.lazy().filter(pl.col("via").is_not_null()).group_by(host="via")
-    served = (
+    link, url = pl.col("followed_link"), pl.col("url")
+    referred = (
         steps.lazy()
-        .select(pl.col("url").filter(pl.col("url").str.starts_with("h")).value_counts())
-        .unnest("url")
-        .group_by(origin=pl.col("url").str.extract(ORIGIN, 0))
-        .agg(proofs=pl.col("count").sum())
+        .select("via", proofs=pl.col("loaded_styles") | link & ~pl.col("from_root"), hints=link)
+        .group_by(host="via")
+        .agg(pl.sum("proofs", "hints"), referrals=pl.len())
+        .drop_nulls("host")
+    )
+    served = (
+        rows.lazy()
+        .filter(pl.col("kind") == "request", ~pl.col("is_copy"), ~url.str.starts_with("/"))
+        .group_by("url")
+        .len()
+        .group_by(origin=url.str.extract(ORIGIN, 0))
+        .agg(proofs=pl.sum("len"))
         .with_columns(host=site_name(pl.col("origin")))
     )
-    tables = [
-        NO_COUNTS.lazy(),
-        referred.agg(
-            referrals=pl.len(), proofs=(styles | link & ~from_root).sum(), hints=link.sum()
-        ),
-        served,
-    ]
-    return run(pl.concat(tables, how="diagonal_relaxed"))
+    return run(pl.concat([NO_COUNTS.lazy(), referred, served], how="diagonal_relaxed"))
+
+
+def is_root(referrer: pl.Expr) -> pl.Expr:
+    """Search engines send their bare root, which looks just like a link on the site's own `/`."""
+    return referrer.str.contains("^(?:https?://[^/]*)?/$")
 
 
 def total(tables: list[pl.DataFrame]) -> pl.DataFrame:

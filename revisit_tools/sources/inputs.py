@@ -11,6 +11,7 @@ from typing import BinaryIO, TypeAlias
 
 import polars as pl
 
+from revisit_tools.sources.frames import rewrite
 from revisit_tools.sources.options import Options
 from revisit_tools.stream.errors import DataError
 from revisit_tools.stream.files import whole_lines
@@ -120,10 +121,11 @@ class Input:
                 schema={"text": pl.String},
                 raise_if_empty=False,
             )
+            texts = lines["text"]
             # A log that was truncated under its writer begins with NULs.
-            text = pl.col("text").str.strip_chars(" \r\0\ufeff")
-            numbers = pl.int_range(first, first + lines.height, dtype=pl.Int64)
-            yield lines.select(line=numbers, text=text).filter(pl.col("text") != "")
+            texts = rewrite(texts, (texts < "!") | (texts >= "\ufeff"), _without_lead)
+            numbers = pl.int_range(first, first + lines.height, eager=True)
+            yield pl.DataFrame({"line": numbers, "text": texts}).filter(texts != "")
             first += lines.height
 
     def jobs(self, parse: Callable[[pl.DataFrame], pl.DataFrame]) -> Iterator[Job]:
@@ -133,6 +135,10 @@ class Input:
 def as_lines(texts: list[str]) -> pl.DataFrame:
     """Texts, such as a sample, in the shape that `Input.lines` gives."""
     return pl.DataFrame({"line": range(1, len(texts) + 1), "text": texts}, schema=_LINES)
+
+
+def _without_lead(texts: pl.Series) -> pl.Series:
+    return texts.str.strip_chars_start(" \t\r\0\ufeff")
 
 
 def _gathered(blocks: Iterable[bytes], size: int) -> Iterator[bytes]:

@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 
 class Ledger:
     def __init__(self) -> None:
-        self.lines = self.visits = 0
+        self.lines = self.visits = self.late = 0
         self.dropped = Counter(dict.fromkeys(REASONS, 0))
         self.skipped: list[str] = []
         self.warnings: dict[str, None] = {}
@@ -37,6 +37,8 @@ class Ledger:
                 self._rejects = files.enter_context(replacing(options.rejects))
             yield
             counts = {"lines": self.lines, "visits": self.visits, "dropped": self.dropped}
+            if self.late:
+                counts["late"] = self.late
             if summary:
                 summary.write(orjson.dumps(counts, option=orjson.OPT_APPEND_NEWLINE))
         log.info("%s", self.totals())
@@ -83,9 +85,9 @@ class Ledger:
             log.warning("%s", warning)
 
     def totals(self) -> str:
-        reasons = ", ".join(
-            f"{count:,} {why}" for why, count in self.dropped.most_common() if count
-        )
-        return f"{self.lines:,} lines gave {self.visits:,} visits" + f"; dropped {reasons}" * bool(
-            reasons
-        )
+        parts = [f"{self.lines:,} lines gave {self.visits:,} visits"]
+        if reasons := [f"{count:,} {why}" for why, count in self.dropped.most_common() if count]:
+            parts.append(f"dropped {', '.join(reasons)}")
+        if self.late:
+            parts.append(f"{self.late:,} came late and took the time of the visit before")
+        return "; ".join(parts)

@@ -59,7 +59,8 @@ def open_inputs(
         elif source.head.strip(b"\0\t\n\r \xef\xbb\xbf"):
             if not place.found_in:
                 raise DataError(_unknown(source))
-            ledger.skipped.append(name)
+            if place.found_in not in BROWSERS:  # an unused profile has no tables yet
+                ledger.skipped.append(name)
 
 
 def detect(source: Input) -> Format | None:

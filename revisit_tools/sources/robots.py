@@ -1,4 +1,8 @@
-"""Robots that pose as browsers, told by what they do. In doubt, a visitor is a person."""
+"""Robots that pose as browsers, told by what they do. In doubt, a visitor is a person.
+
+The chief sign is never loading a style, script or image. A full cache looks the same, so it always
+takes a second sign.
+"""
 
 from dataclasses import dataclass
 
@@ -8,65 +12,88 @@ from revisit_tools.sources.frames import run
 from revisit_tools.sources.rows import SECOND
 
 _BURST_PAGES, _BURST_TIME = 10, 5 * SECOND
-_MANY_PAGES = 5
-_PROBE = r"/wp-login\.php|/wp-admin/|/administrator/|[?&]author=\d"
+_SEVERAL_PAGES, _COUNTLESS_PAGES = 5, 100
+_ENOUGH_VISITORS = 20  # to say what is usual on a site, or on one of its pages
+_RARELY = 0.2
 
-_COUNTS = ("pages", "links", "assets", "rules", "bursts", "probes")
-NO_COUNTS = pl.DataFrame(schema={"who": pl.UInt64} | dict.fromkeys(_COUNTS, pl.UInt32))
+_COUNTS = ("pages", "links", "assets", "rules", "bursts", "echoes")
+NO_COUNTS = pl.DataFrame(
+    schema={"who": pl.UInt64} | dict.fromkeys(_COUNTS, pl.UInt32) | {"entry": pl.UInt64}
+)
 
 
 @dataclass(frozen=True)
 class Suspects:
-    visitors: pl.DataFrame  # `who`, and whether that one `is_certain` to be a robot
+    visitors: pl.DataFrame  # `who`, their `entry` page, `is_blatant` and `is_aimless`
+    entries: pl.DataFrame  # for each `entry`, its `visitors` and how many of them were `loaders`
     browsing: int  # how many visitors followed a link
-    browsing_with_assets: int
+    browsing_loaders: int  # and loaded assets
 
     def __add__(self, other: "Suspects") -> "Suspects":
         return Suspects(
             pl.concat([self.visitors, other.visitors]),
+            pl.concat([self.entries, other.entries]).group_by("entry").sum(),
             self.browsing + other.browsing,
-            self.browsing_with_assets + other.browsing_with_assets,
+            self.browsing_loaders + other.browsing_loaders,
         )
 
-    @property
     def robots(self) -> pl.Series:
-        shows_assets = self.browsing >= 20 and 2 * self.browsing_with_assets > self.browsing
-        return self.visitors.filter(pl.col("is_certain") | shows_assets)["who"]
+        """The `who` of each."""
+        is_robot = pl.col("is_blatant")
+        # Where a CDN serves the assets, or referrers are not logged, the lack of them says nothing.
+        if _ENOUGH_VISITORS <= self.browsing < 2 * self.browsing_loaders:
+            visitors, loaders = pl.col("visitors"), pl.col("loaders")
+            baits = self.entries.filter(visitors >= _ENOUGH_VISITORS, loaders < _RARELY * visitors)
+            is_robot |= pl.col("is_aimless") | pl.col("entry").is_in(baits["entry"].implode())
+        return self.visitors.filter(is_robot)["who"]
 
 
-def with_bursts(steps: pl.LazyFrame) -> pl.LazyFrame:
-    who, ts = pl.col("who"), pl.col("ts")
-    back = _BURST_PAGES - 1
-    return steps.with_columns(
-        ends_burst=(who == who.shift(back)) & (ts - ts.shift(back) <= _BURST_TIME)
-    )
+def ends_burst() -> pl.Expr:
+    """For steps in order of visitor and time."""
+    who, ts, back = pl.col("who"), pl.col("ts"), _BURST_PAGES - 1
+    return (who == who.shift(back)) & (ts - ts.shift(back) <= _BURST_TIME)
 
 
 def count(steps: pl.DataFrame) -> pl.DataFrame:
-    counted = steps.lazy().select(
+    kind = pl.col("kind")
+    counts = steps.lazy().select(
         "who",
-        pages="is_request",
+        pages=kind == "request",
         links="followed_link",
-        assets=pl.col("kind") == "asset",
-        rules=pl.col("kind") == "robots.txt",
+        assets=kind == "asset",
+        rules=kind == "robots.txt",
         bursts="ends_burst",
-        probes=pl.col("url").str.contains(_PROBE),
+        echoes=(pl.col("source") == pl.col("page")) & ~pl.col("after_page").fill_null(False),
+        entry="page",
     )
-    return run(counted.group_by("who").sum())
+    return _by_visitor(counts)
 
 
 def total(tables: list[pl.DataFrame]) -> pl.DataFrame:
-    return run(pl.concat(tables).lazy().group_by("who").sum())
+    """The tables must be in order of time."""
+    return _by_visitor(pl.concat(tables).lazy())
 
 
 def suspects(counts: pl.DataFrame) -> Suspects:
-    pages, links, assets, rules, bursts, probes = map(pl.col, _COUNTS)
-    is_certain = (rules > 0) | (bursts > 0)
-    is_odd = (links == 0) & ((pages >= _MANY_PAGES) | (probes > 0))
-    visitors = counts.filter(assets == 0, pages > 0, is_certain | is_odd)
+    pages, links, assets, rules, bursts, echoes = map(pl.col, _COUNTS)
+    counts = counts.filter(pages > 0)
+    is_blatant = (assets == 0) & ((rules > 0) | (bursts > 0))
+    is_crawling = (pages >= _SEVERAL_PAGES) & (links < _RARELY * pages)
+    is_aimless = (assets == 0) & (is_crawling | (echoes > 0))
+    is_aimless |= (pages >= _COUNTLESS_PAGES) & (links == 0)
+    is_bare = (assets == 0) & (links == 0)
     browsing = counts.filter(links > 0)
     return Suspects(
-        visitors.select("who", is_certain=is_certain),
+        counts.filter(is_blatant | is_aimless | is_bare).select(
+            "who", "entry", is_blatant=is_blatant, is_aimless=is_aimless
+        ),
+        counts.group_by("entry").agg(visitors=pl.len(), loaders=(assets > 0).sum()),
         browsing.height,
         browsing.filter(assets > 0).height,
+    )
+
+
+def _by_visitor(counts: pl.LazyFrame) -> pl.DataFrame:
+    return run(
+        counts.group_by("who").agg(pl.sum(*_COUNTS), pl.col("entry").first(ignore_nulls=True))
     )

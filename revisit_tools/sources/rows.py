@@ -1,5 +1,7 @@
 """The row that per-line cleaning leaves, which the store keeps and the whole-input rules read."""
 
+from functools import reduce
+from operator import xor
 from typing import NamedTuple
 
 import polars as pl
@@ -39,15 +41,12 @@ ROW = pl.Schema(
         "line": pl.Int64(),
     }
 )
-ORDER = ("ts", "file_start", "line", "user")
 
 IS_PAGE = pl.col("url").is_not_null()
 # What makes two rows the same row. Traces have no URL, so the rest tells them apart.
-IDENTITY = (
-    pl.col("ts"),
-    pl.col("user"),
-    pl.coalesce("url", pl.concat_str("kind", "via", separator=" ", ignore_nulls=True)),
-)
+IDENTITY = (pl.col("ts"), pl.col("user"), pl.coalesce("url", "via"), pl.col("kind") == "robots.txt")
+# The same in one number, good only within this version of Polars.
+KEY = reduce(xor, (part.hash(seed) for seed, part in enumerate(IDENTITY))).alias("key")
 
 
 class Cleaned(NamedTuple):

@@ -4,17 +4,19 @@ import io
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import BinaryIO, NamedTuple
 
 import polars as pl
 
-from revisit_tools.sources.rows import IDENTITY, MINUTE, ORDER
+from revisit_tools.sources.rows import KEY, MINUTE
 
 LOOK_BACK = 10 * MINUTE  # no rule looks further into a visitor's past than this
 
-RUN_ROWS = 400_000  # sorted in memory at a time
-PIECE_ROWS = 25_000  # what is held of each run while they are merged
-WINDOW_ROWS = 100_000
+MEMORY_BYTES = 128 << 20  # with more rows than this, all go to disk
+RUN_BYTES = 24 << 20  # sorted at a time
+PIECE_ROWS = 16_000  # what is held of each run while they are merged
+WINDOW_ROWS = 64_000
 
 
 class Window(NamedTuple):
@@ -23,8 +25,23 @@ class Window(NamedTuple):
     rows: pl.DataFrame  # with `who`, a hash of the user, and `is_copy`
     before: pl.DataFrame  # the rows of the LOOK_BACK before these
 
+    @classmethod
+    def of(cls, rows: pl.DataFrame, before: pl.DataFrame | None) -> "Window":
+        rows = (
+            rows.with_columns(who=pl.col("user").hash())
+            .sort("ts", "file_start", "line", "who")
+            .with_columns(is_copy=~KEY.is_first_distinct())
+        )
+        return cls(rows, rows.clear() if before is None else before)
 
-class _Piece(NamedTuple):
+    def recent(self) -> pl.DataFrame:
+        """What the next window has `before` it."""
+        is_recent = (pl.col("ts") >= self.rows["ts"][-1] - LOOK_BACK) & ~pl.col("is_copy")
+        return pl.concat([self.before.filter(is_recent), self.rows.filter(is_recent)])
+
+
+@dataclass
+class _Piece:
     first_time: int
     content: pl.DataFrame | tuple[int, int]  # or its offset and length in the spill file
 
@@ -33,45 +50,48 @@ class Timeline:
     def __init__(self, frames: Iterable[pl.DataFrame], spill: BinaryIO) -> None:
         self._spill = spill
         self._pieces: list[_Piece] = []
-        run: list[pl.DataFrame] = []
-        for frame in frames:
-            if sum(map(len, run)) >= RUN_ROWS:
-                self._pieces += [self._spilled(piece) for piece in _sorted_pieces(run)]
-                run = []
-            run.append(frame)
-        self._pieces += [_Piece(piece["ts"][0], piece) for piece in _sorted_pieces(run)]
+        size = spilled = 0
+        for run in _runs(frames):
+            self._pieces += [_Piece(rows["ts"][0], rows) for rows in run.iter_slices(PIECE_ROWS)]
+            size += int(run.estimated_size())
+            if size > MEMORY_BYTES:
+                for piece in self._pieces[spilled:]:
+                    self._put_away(piece)
+                spilled = len(self._pieces)
         self._pieces.sort(key=lambda piece: piece.first_time)
 
     def windows(self) -> Iterator[Window]:
         before = None
         for rows in self._merged():
-            window = next_window(rows, before)
+            window = Window.of(rows, before)
             yield window
-            before = recent_rows(window)
+            before = window.recent()
 
     def _merged(self) -> Iterator[pl.DataFrame]:
-        held: list[pl.DataFrame] = []
+        held: list[pl.DataFrame] = []  # each in time order
         fresh = 0
         for piece in self._pieces:
             if fresh >= WINDOW_ROWS:
-                # Every row before this piece's first has been seen by now.
-                rows = _in_order(held)
-                cut = rows["ts"].search_sorted(piece.first_time, side="left")
-                if cut:
-                    yield rows.head(cut)
-                held, fresh = [rows.slice(cut)], 0
-            held.append(self._loaded(piece))
+                # Every row that is earlier than this piece has been loaded by now.
+                cuts = [(rows, rows["ts"].search_sorted(piece.first_time, "left")) for rows in held]
+                if ready := [rows.head(cut) for rows, cut in cuts if cut]:
+                    yield pl.concat(ready)
+                held, fresh = [rows.slice(cut) for rows, cut in cuts if cut < rows.height], 0
+            held.append(self._rows_of(piece))
             fresh += held[-1].height
         if held:
-            yield _in_order(held)
+            yield pl.concat(held)
 
-    def _spilled(self, rows: pl.DataFrame) -> _Piece:
+    def _put_away(self, piece: _Piece) -> None:
         buffer = io.BytesIO()
-        rows.write_ipc(buffer)
-        place = self._spill.tell(), self._spill.write(buffer.getbuffer())
-        return _Piece(rows["ts"][0], place)
+        self._rows_of(piece).write_ipc(buffer)
+        try:
+            piece.content = self._spill.tell(), self._spill.write(buffer.getbuffer())
+        except OSError as error:
+            error.filename = f"{tempfile.gettempdir()} (TMPDIR names another folder to sort in)"
+            raise
 
-    def _loaded(self, piece: _Piece) -> pl.DataFrame:
+    def _rows_of(self, piece: _Piece) -> pl.DataFrame:
         if isinstance(piece.content, pl.DataFrame):
             return piece.content
         offset, length = piece.content
@@ -86,22 +106,13 @@ def timeline_of(frames: Iterable[pl.DataFrame]) -> Iterator[Timeline]:
         yield Timeline(frames, spill)
 
 
-def next_window(rows: pl.DataFrame, before: pl.DataFrame | None) -> Window:
-    rows = rows.with_columns(
-        who=pl.col("user").hash(), is_copy=~pl.struct(IDENTITY).hash().is_first_distinct()
-    )
-    return Window(rows, rows.clear() if before is None else before)
-
-
-def recent_rows(window: Window) -> pl.DataFrame:
-    """What the next window will have `before` it."""
-    is_recent = (pl.col("ts") >= window.rows["ts"][-1] - LOOK_BACK) & ~pl.col("is_copy")
-    return pl.concat([window.before.filter(is_recent), window.rows.filter(is_recent)])
-
-
-def _sorted_pieces(frames: list[pl.DataFrame]) -> Iterator[pl.DataFrame]:
-    return _in_order(frames).iter_slices(PIECE_ROWS) if frames else iter(())
-
-
-def _in_order(frames: list[pl.DataFrame]) -> pl.DataFrame:
-    return pl.concat(frames).sort(ORDER)
+def _runs(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    held, size = [], 0
+    for frame in frames:
+        held.append(frame)
+        size += int(frame.estimated_size())
+        if size >= RUN_BYTES:
+            yield pl.concat(held).sort("ts")
+            held, size = [], 0
+    if held:
+        yield pl.concat(held).sort("ts")

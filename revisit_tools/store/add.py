@@ -14,7 +14,7 @@ from revisit_tools.sources.filters import is_filtered
 from revisit_tools.sources.ingest import read_all
 from revisit_tools.sources.ledger import Ledger
 from revisit_tools.sources.options import Keywords, Options
-from revisit_tools.sources.rows import IDENTITY, ROW, reason
+from revisit_tools.sources.rows import KEY, ROW, reason
 from revisit_tools.sources.timeline import Timeline
 from revisit_tools.store import forgotten
 from revisit_tools.store.change import Change, changing
@@ -63,18 +63,17 @@ def _new_rows(
     timeline: Timeline, manifest: Manifest, options: Options, ledger: Ledger
 ) -> Iterator[pl.DataFrame]:
     segments, digests = dict(manifest.segments), forgotten.load(manifest)
-    key = pl.struct(IDENTITY).hash().alias("key")
 
     @lru_cache(maxsize=16)
     def keys_in(name: str) -> pl.DataFrame:
-        return manifest.load(name).select(key)
+        return manifest.load(name).select(KEY)
 
     for window in timeline.windows():
         rows, is_stored = window.rows, pl.lit(False)
         first, last = rows["ts"][0], rows["ts"][-1]
         for name, segment in segments.items():
             if segment.first <= last and first <= segment.last:
-                is_stored |= rows.select(key).to_series().is_in(keys_in(name)["key"].implode())
+                is_stored |= rows.select(KEY).to_series().is_in(keys_in(name)["key"].implode())
         is_unwanted = is_filtered(options)
         if not digests.is_empty():
             is_unwanted |= forgotten.digests_of(rows, manifest).is_in(digests.implode())

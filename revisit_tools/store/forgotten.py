@@ -15,7 +15,9 @@ _FILE = "forgotten.arrow"
 def digests_of(rows: pl.DataFrame, manifest: Manifest) -> pl.Series:
     """Not Polars' own hash, which may change from one version to the next."""
     salt = bytes.fromhex(manifest.salt)
-    keys = rows.select(pl.concat_str(IDENTITY, separator="\n").cast(pl.Binary)).to_series()
+    keys = rows.select(
+        pl.concat_str(IDENTITY, separator="\n", ignore_nulls=True).cast(pl.Binary)
+    ).to_series()
     digests = [int.from_bytes(blake2b(key, salt=salt, digest_size=8).digest()) for key in keys]
     return pl.Series("digest", digests, pl.UInt64)
 

@@ -2,28 +2,32 @@
 
 import polars as pl
 
+from revisit_tools.sources.frames import run
 from revisit_tools.sources.rows import Reason, Transition
 
 _LONGEST_CHAIN_BITS = 8  # browsers give up after 20 redirects, but a page may refresh for days
 
 
-def of_row(column: str, pointer: str) -> pl.Expr:
-    """The `column` of the row whose `id` is in `pointer`."""
-    return pl.col(pointer).replace_strict(pl.col("id"), pl.col(column), default=None)
+def with_parents(rows: pl.DataFrame, pointer: pl.Expr) -> pl.DataFrame:
+    """Add `parent`, the index of the row whose `id` the pointer holds."""
+    ids = rows.lazy().select(pointer="id", parent=pl.row_index()).unique("pointer")
+    pointing = rows.lazy().with_columns(pointer=pointer)
+    return run(pointing.join(ids, "pointer", "left", maintain_order="left"))
+
+
+def of_parent(value: pl.Expr) -> pl.Expr:
+    return value.gather(pl.col("parent"))
 
 
 def fold_redirects(rows: pl.DataFrame) -> pl.DataFrame:
     """Make one visit of each chain: the type and referrer of its first hop, the rest of its last.
 
-    `parent` is the `id` of the row that led here, by a redirect if `redirected`.
+    A row's `parent` led to it, by a redirect if `redirected`.
     """
-    rows = rows.with_columns(
-        parent_url=of_row("url", "parent"), parent_line=of_row("line", "parent")
-    )
-    line = pl.col("line")
-    before = pl.when("redirected").then(pl.coalesce("parent_line", line)).otherwise(line)
-    first = rows.select(before - 1).to_series()
-    is_hop = line.is_in(pl.col("parent_line").filter("redirected").implode())
+    rows = rows.with_columns(parent_url=of_parent(pl.col("url")))
+    previous_hop = pl.when("redirected").then("parent")
+    is_hop = pl.row_index().is_in(previous_hop.drop_nulls().implode())
+    first = rows.select(pl.coalesce(previous_hop, pl.row_index())).to_series()
     for _ in range(_LONGEST_CHAIN_BITS):
         first = first.gather(first)
     origin = rows.select("transition", "parent_url", "reason")[first]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from revisit_tools.sources.browsers.chains import fold_redirects, of_row
+from revisit_tools.sources.browsers.chains import fold_redirects, of_parent, with_parents
 from revisit_tools.sources.browsers.database import read_table, tables_of
 from revisit_tools.sources.inputs import Input, Job
 from revisit_tools.sources.rows import Transition, reason
@@ -46,12 +46,12 @@ def _rows(visits: pl.DataFrame, pages: pl.DataFrame) -> pl.DataFrame:
     unfinished = _has(_CHAIN_START | _REDIRECT) & ~_has(_CHAIN_END)
     linked = pl.col("from_visit", "opener_visit").replace(0, None)  # an opener is another tab
     return (
-        visits.rename({"url": "page", "transition": "bits"})
+        with_parents(visits, pl.coalesce(linked))
+        .rename({"url": "page", "transition": "bits"})
         .join(pages.select("url", "title", page="id"), "page", "left", maintain_order="left")
-        .with_columns(parent=pl.coalesce(linked), unfinished=unfinished)
         .with_columns(
             ts=pl.col("visit_time") - WINDOWS_EPOCH,
-            redirected=~_has(_CHAIN_START) & of_row("unfinished", "parent"),
+            redirected=~_has(_CHAIN_START) & of_parent(unfinished),
             transition=pl.when(_has(_BACK)).then(pl.lit("back", Transition)).otherwise(transition),
             reason=reason(background=core.is_in([code for code in ours if not ours[code]])),
         )

@@ -140,7 +140,7 @@ def _rows(requests: pl.DataFrame, options: Options) -> pl.DataFrame:
             "via",
             "line",
             *["text"] * bool(options.rejects),
-            referrer=pl.concat_str(pl.col("origin").fill_null(""), "referrer_path"),
+            referrer=pl.coalesce(pl.col("origin") + pl.col("referrer_path"), "referrer_path"),
             transition=pl.when(via == pl.col("site"))
             .then(pl.lit("link", Transition))
             .when("has_referrer")

@@ -10,9 +10,12 @@ from revisit_tools.sources.logs.layout import Layout
 _CLIENT = r"[\[\]0-9A-Za-z_.:%*-]*[0-9A-Za-z:][\[\]0-9A-Za-z_.:%*-]*"
 _HOST = r"(?:[0-9A-Za-z_-]+(?:\.[0-9A-Za-z_-]+)+|localhost)(?::[0-9]+)?|[0-9A-Za-z_-]+:[0-9]+"
 # The client stands before the dash of `%l`, and whatever syslog or Docker put first falls away.
-_HOST_AND_CLIENT = rf"(?:^| )(?:({_HOST}) )?({_CLIENT}|-)(?:, ?{_CLIENT})* -(?: -| [^-].*)$"
+_HOST_AND_CLIENT = (
+    rf"(?:^| )(?:({_HOST}) )?({_CLIENT}|-)(?:, ?{_CLIENT})* -(?: -|(?: [^ -][^ ]*)+)$"
+)
 _ADDRESS = r"[0-9]+\.[0-9]+\.[0-9]+\.[0-9x]+|[0-9A-Fa-f]*:[0-9A-Fa-f]*:[0-9A-Fa-f:.]*"
 _FORWARDED = rf'^ "?({_ADDRESS})(?:[", ]|$)'
+_NO_NAME = ' "" ['  # how Apache logs a login with an empty name
 
 
 class NcsaLayout(Layout):
@@ -26,7 +29,9 @@ class NcsaLayout(Layout):
         super().__init__(tokens, source, sample)
 
     def fields(self, lines: pl.DataFrame) -> pl.LazyFrame:
-        fields = run(super().fields(lines))
+        text = lines["text"]
+        named = rewrite(text, text.str.contains(_NO_NAME, literal=True), _with_dash_for_name)
+        fields = run(super().fields(lines.with_columns(named)).with_columns(text))
         who, rest = fields["$who"], fields.get_column("$rest", default=pl.Series([""]))
         bare = who.str.strip_suffix(" - -")
         is_bare = ~bare.str.contains(" ", literal=True)
@@ -39,6 +44,10 @@ class NcsaLayout(Layout):
             extra.str.extract(_FORWARDED).alias("$http_x_forwarded_for"),
             extra.str.extract(r'[ "=](prefetch)(?:[ ";]|$)').alias("$http_sec_purpose"),
         )
+
+
+def _with_dash_for_name(texts: pl.Series) -> pl.Series:
+    return texts.str.replace(_NO_NAME, " - [", literal=True)
 
 
 def _client_and_host(who: pl.Series) -> pl.Series:

@@ -37,6 +37,8 @@ def find_columns(names: Iterable[str], source: Input) -> dict[str, str]:
     """The column for each field. Empty unless there is a time and a URL, and all of --column."""
     names = list(names)
     found = {field: best for field, (best, *_) in match_names(names, _USUAL_NAMES).items()}
+    if found.get("ts") == "time_usec":  # from Takeout, whose client_id is one person's device
+        found.pop("user", None)
     for field, wanted in source.options.columns.items():
         if not (matches := [name for name in names if plain(name) == plain(wanted)]):
             return {}

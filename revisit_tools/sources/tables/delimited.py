@@ -80,6 +80,11 @@ def _load(
     except pl.exceptions.PolarsError:
         raise DataError(_quoting_fault(line, block, header, source)) from None
     fields = {f: _bare(cells.to_series(header.names.index(name))) for f, name in columns.items()}
+    if any(cells.str.contains("\ufffd", literal=True).any() for cells in fields.values()):
+        source.warnings.append(
+            f"{source.name} is not UTF-8, so some letters are lost; "
+            "name its encoding, such as --encoding cp1252"
+        )
     url = pl.col("url")
     return (
         cells.select(pl.row_index("line").cast(pl.Int64) + line, "surplus", **fields)

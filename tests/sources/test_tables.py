@@ -1,0 +1,113 @@
+import io
+from datetime import datetime
+
+import polars as pl
+import pytest
+
+from revisit_tools.sources import inputs, opening
+from revisit_tools.stream.errors import DataError, UsageError
+from tests.sources.writers import T0, WINDOWS_EPOCH, json_lines
+
+A = "https://a.example/"
+
+
+def table(*times):
+    return ["time,url", *(f'"{time}",{A}' for time in times)]
+
+
+@pytest.mark.parametrize(
+    "time",
+    [
+        *(T0, f"{T0}.0", T0 * 10**3, T0 * 10**6, T0 * 10**9, (T0 + WINDOWS_EPOCH) * 10**6),
+        *("2026-03-29T00:50:00Z", "2026-03-29T02:50:00.000+02:00", "2026-03-29 00:50"),
+        *("2026-03-29 00:50:00 UTC", "2026/03/29 0:50:00", "29.03.2026 00:50", "20260329005000"),
+        *("3/29/2026, 12:50:00\u202fAM", "3/29/26 0:50", "29/03/2026 00:50", "29-Mar-2026 00:50"),
+        *("March 29, 2026 at 12:50 AM", "Sun, 29 Mar 2026 00:50:00 GMT", "28 Mar 2026 19:50 -0500"),
+    ],
+)
+def test_times_as_people_write_them(read, time):
+    assert read(table(time)).column("ts") == [T0]
+
+
+@pytest.mark.parametrize("time", ["46110.03", "1.77475E+09", "soon"])
+def test_times_that_cannot_be_trusted_are_refused(read, time):
+    with pytest.raises(DataError, match="--time-format"):
+        read(table(time))
+
+
+def test_the_whole_column_tells_day_from_month(read, monkeypatch):
+    for module in (inputs, opening):
+        monkeypatch.setattr(module, "BLOCK_BYTES", 100_000)
+    doubtful = ["03/04/2026 00:50"] * 20_000
+    assert read(table(*doubtful, "29/03/2026 00:50")).column("ts") == [T0, T0 + 5 * 86400]
+    assert read(table(*doubtful, "03/29/2026 00:50")).column("ts") == [T0 - 25 * 86400, T0]
+
+
+@pytest.mark.parametrize("times", [["03/04/2026 00:50"], ["29/03/2026 00:50", "03/29/2026 00:50"]])
+def test_dates_that_do_not_tell_ask_for_a_time_format(read, times):
+    with pytest.raises(DataError, match=r"line 2.*--time-format '%d/%m/%Y %H:%M'"):
+        read(table(*times))
+
+
+def test_time_format_and_timezone(read):
+    local = table("03/04/2026 02:50")
+    visits = read(local, time_format="%d/%m/%Y %H:%M", timezone="Europe/Berlin")
+    assert visits.column("ts") == [T0 + 5 * 86400]
+    assert read(table("2026-03-29T00:50Z"), timezone="Asia/Tokyo").column("ts") == [T0]
+    with pytest.raises(UsageError, match="not a time zone"):
+        read(local, timezone="Berlin")
+
+
+def test_a_table_as_a_spreadsheet_saves_it(read):
+    text = (
+        "Export;;;;\r\n;;;;\r\n DATE ;Time;Page URL;Title;User ID\r\n"
+        f'29.03.2026;00:50:00;{A}#top;"Café; ""open""\nlate";ann\r\n;;;;\r\n'
+    )
+    expected = [{"ts": T0, "user": "ann", "url": A, "title": 'Café; "open"\nlate'}]
+    assert read(text.encode("utf-8-sig")) == read(text.encode("utf-16")) == expected
+    assert read(text.encode("cp1252"), encoding="cp1252") == expected
+
+
+def test_another_encoding_is_read_with_a_warning(read, caplog):
+    assert len(read(f"time,url,title\n{T0},{A},Café\n".encode("cp1252"))) == 1
+    assert "--encoding" in caplog.text
+
+
+def test_quotes_in_titles(read):
+    assert read(["ts\turl\ttitle", f'1\t{A}\t"A" 5" disk']).column("title") == ['"A" 5" disk']
+    with pytest.raises(DataError, match="line 3: a quote is out of place"):
+        read(["ts,url,title", f"1,{A},fine", f'2,{A},5" disk', f"3,{A},fine"])
+
+
+def test_a_row_with_a_cell_too_many_is_malformed(read):
+    visits = read(["ts,title,url", f"1,a,{A}", f"2,b, c,{A}", f"3,d,{A},"])
+    assert visits.column("title") == ["a", "d"]
+    assert visits.dropped == {"malformed": 1}
+
+
+def test_columns_can_be_named(read):
+    content = ["Wann,Wo,Wer", f"{T0},{A},7"]
+    with pytest.raises(DataError, match="--column ts=NAME"):
+        read(content)
+    visits = read(content, columns={"ts": "wann", "url": "Wo", "user": "Wer"})
+    assert visits == [{"ts": T0, "user": "7", "url": A}]
+
+
+def test_parquet_times_without_a_zone_take_the_option(read):
+    times = [datetime.fromisoformat("2026-03-29 09:50")]
+    pl.DataFrame({"Time": times, "URL": [A], "user_id": [7]}).write_parquet(file := io.BytesIO())
+    assert read(file.getvalue(), timezone="Asia/Tokyo") == [{"ts": T0, "user": "7", "url": A}]
+
+
+def test_our_own_records_are_sorted_and_stripped_but_not_filtered(read):
+    later = {"ts": 2.000001, "user": "bot", "url": "/robots.txt", "title": '",\n"title":null'}
+    earlier = {"ts": 1, "user": "bot", "url": "/a.png", "referrer": "/", "transition": "back"}
+    visits = read(json_lines([later | {"session": 3, "mine": {}}, earlier | {"title": None}]))
+    assert visits == [earlier, later]
+    assert isinstance(visits[0]["ts"], int)
+
+
+def test_only_the_web_counts_and_bare_hosts_become_urls(read):
+    urls = ["about:blank", "chrome-extension://x/y", "a.example/b", "www.a.example", "index.html"]
+    visits = read(["ts,url", *(f"{n},{url}" for n, url in enumerate(urls))])
+    assert visits.urls == ["https://a.example/b", "https://www.a.example/", "index.html"]
