@@ -4,9 +4,10 @@ A store is a folder of Parquet files and a manifest that lists them. A change is
 folder of its own, becomes true when that is renamed to `COMMITTED`, and is then moved into place.
 """
 
+import logging
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -23,6 +24,8 @@ MANIFEST, LOCK, COMMITTED = "revisit-store.json", ".revisit-store.lock", ".commi
 UNPLACED = ".new"  # keeps a file from matching *.parquet before it is in place
 
 _TIMES = ("ts", "file_start")
+
+log = logging.getLogger(__name__)
 
 
 class Segment(NamedTuple):
@@ -67,9 +70,13 @@ class Manifest:
                 )
 
     def load(self, name: str) -> pl.DataFrame:
+        with self.reading(name) as content:
+            return pl.read_parquet(content).with_columns(to_microseconds(pl.col(_TIMES))).cast(ROW)
+
+    @contextmanager
+    def reading(self, name: str) -> Iterator[bytes]:
         try:
-            stored = pl.read_parquet((self.folder / name).read_bytes())
-            return stored.with_columns(to_microseconds(pl.col(_TIMES))).cast(ROW)
+            yield (self.folder / name).read_bytes()
         except (pl.exceptions.PolarsError, FileNotFoundError):
             raise DataError(
                 f"{self.folder / name} is missing or damaged; restore it from a backup"
@@ -99,10 +106,16 @@ def read(folder: Path, options: Options) -> Iterator[pl.DataFrame]:
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """Wait for any other process, and finish a change that was committed but cut short."""
-    from filelock import FileLock
+    from filelock import FileLock, Timeout
 
-    is_ours = os.access(folder, os.W_OK)  # a backup may be read-only, and then it holds still
-    with FileLock(folder / LOCK, mode=0o600) if is_ours else nullcontext():
+    with ExitStack() as held:
+        if os.access(folder, os.W_OK):  # a backup may be read-only, and then it holds still
+            lock = FileLock(folder / LOCK, mode=0o600)
+            try:
+                held.enter_context(lock.acquire(blocking=False))
+            except Timeout:
+                log.info("waiting for another run to finish with %s", folder)
+                held.enter_context(lock)
         put_in_place(folder)
         yield
 

@@ -80,7 +80,7 @@ def _with_background(pages: pl.DataFrame, before: pl.DataFrame) -> pl.DataFrame:
     path, page = without_query(url), without_query(pl.col("referrer"))
     is_unreferred = pl.col("transition").is_null()  # the format has no referrer
     is_same_page = (path == path.shift()) & (url != url.shift()) & (is_unreferred | (page == path))
-    is_soon = (who == who.shift()) & (ts - ts.shift() <= _TOO_SOON_FOR_A_CLICK)
+    is_soon = (who == who.shift()) & ts.diff().is_between(0, _TOO_SOON_FOR_A_CLICK)
     found = run(
         pl.concat([before.filter(IS_PAGE), pages.with_row_index()], how="diagonal")
         .lazy()

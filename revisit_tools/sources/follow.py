@@ -32,11 +32,12 @@ def follow(source: str, options: Options, ledger: Ledger | None = None) -> Itera
                 window = _without_repeats(Window.of(rows, before))
                 before = window.recent().rechunk()
                 facts = replace(facts + gather_facts([window]), robots=unjudged.robots)
-                for visits in finish([window], facts, options, ledger):
-                    ledger.late += visits.filter(pl.col("ts") < latest).height
-                    visits = visits.with_columns(pl.col("ts").clip(latest))
-                    latest = max([latest, *visits["ts"].tail(1)])
-                    yield to_json_lines(visits)
+                as_they_came = window._replace(rows=window.rows.sort("line"))
+                for visits in finish([as_they_came], facts, options, ledger):
+                    times = visits["ts"].cum_max().clip(latest)
+                    ledger.late += int((times > visits["ts"]).sum())
+                    latest = max([latest, *times.tail(1)])
+                    yield to_json_lines(visits.with_columns(times))
         except (KeyboardInterrupt, SystemExit) as stop:
             interruption = stop  # the usual way to end, so the account is still given
         ledger.warn()

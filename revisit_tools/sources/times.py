@@ -7,6 +7,7 @@ from itertools import product
 
 import polars as pl
 
+from revisit_tools.sources.frames import run
 from revisit_tools.sources.options import Options
 from revisit_tools.sources.rows import MINUTE, SECOND, to_microseconds
 from revisit_tools.stream.errors import UsageError
@@ -38,14 +39,18 @@ class Clock:
     spellings: tuple[str, ...]
     zone: str = "UTC"
 
-    def read(self, text: pl.Expr) -> pl.Expr:
+    def read(self, texts: pl.Series) -> pl.Series:
         """Null where no spelling fits."""
-        times = [_parse(text, spelling, self.zone) for spelling in self.spellings]
-        plausible = [pl.when(ts.is_between(_YEAR_1900, _YEAR_2200)).then(ts) for ts in times]
-        return pl.coalesce(plausible or pl.lit(None, pl.Int64)).alias("ts")
-
-    def read_all(self, texts: pl.Series) -> pl.Series:
-        return texts.to_frame("text").select(self.read(pl.col("text"))).to_series()
+        text, ts = pl.col("text"), pl.col("ts")
+        times = texts.to_frame("text").lazy().with_columns(ts=pl.lit(None, pl.Int64))
+        for spelling in self.spellings:
+            unread = pl.when(ts.is_null()).then(text)
+            times = times.with_columns(text=unread).with_columns(
+                parsed=_parse(text, spelling, self.zone)
+            )
+            plausible = pl.when(pl.col("parsed").is_between(_YEAR_1900, _YEAR_2200)).then("parsed")
+            times = times.with_columns(ts=pl.coalesce(ts, plausible))
+        return run(times.select(ts)).to_series()
 
     @property
     def month_first(self) -> "Clock":
@@ -63,7 +68,7 @@ class Clock:
 def given_clock(spelling: str, options: Options) -> Clock:
     clock = Clock((spelling.replace(".%f", "%.f"),), options.timezone)
     try:
-        clock.read_all(pl.Series(["1"]))
+        clock.read(pl.Series(["1"]))
     except pl.exceptions.PolarsError:
         raise UsageError(
             f"{spelling!r} is not a time format; write one like '%d/%m/%Y %H:%M'"
@@ -88,7 +93,7 @@ def _fitting(unread: pl.Series) -> Iterator[str]:
     for spelling in _SPELLINGS:
         if unread.is_empty():
             return
-        fits = Clock((spelling,)).read_all(unread).is_not_null()
+        fits = Clock((spelling,)).read(unread).is_not_null()
         if fits.any():
             yield spelling
             unread = unread.filter(~fits)

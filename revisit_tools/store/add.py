@@ -65,18 +65,17 @@ def _new_rows(
     segments, digests = dict(manifest.segments), forgotten.load(manifest)
 
     @lru_cache(maxsize=16)
-    def keys_in(name: str) -> pl.DataFrame:
-        return manifest.load(name).select(KEY)
+    def keys_in(name: str) -> pl.Series:
+        return manifest.load(name).select(KEY).to_series()
 
     for window in timeline.windows():
         rows, is_stored = window.rows, pl.lit(False)
+        keys = rows.select(KEY).to_series()
         first, last = rows["ts"][0], rows["ts"][-1]
         for name, segment in segments.items():
             if segment.first <= last and first <= segment.last:
-                is_stored |= rows.select(KEY).to_series().is_in(keys_in(name)["key"].implode())
-        is_unwanted = is_filtered(options)
-        if not digests.is_empty():
-            is_unwanted |= forgotten.digests_of(rows, manifest).is_in(digests.implode())
+                is_stored |= keys.is_in(keys_in(name).implode())
+        is_unwanted = is_filtered(options) | forgotten.among(digests, rows, manifest)
         rows = ledger.sift(
             rows, reason(duplicate=pl.col("is_copy") | is_stored, filtered=is_unwanted)
         )

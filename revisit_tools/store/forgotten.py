@@ -22,10 +22,19 @@ def digests_of(rows: pl.DataFrame, manifest: Manifest) -> pl.Series:
     return pl.Series("digest", digests, pl.UInt64)
 
 
+def among(digests: pl.Series, rows: pl.DataFrame, manifest: Manifest) -> pl.Series:
+    """Which rows were forgotten. The digests are sorted, so it hardly matters how many they are."""
+    if digests.is_empty():
+        return pl.repeat(False, rows.height, eager=True)
+    wanted = digests_of(rows, manifest)
+    return digests.gather(digests.search_sorted(wanted).clip(0, len(digests) - 1)) == wanted
+
+
 def load(manifest: Manifest) -> pl.Series:
-    if not (path := manifest.folder / _FILE).exists():
+    if not (manifest.folder / _FILE).exists():
         return pl.Series("digest", [], pl.UInt64)
-    return pl.read_ipc(path.read_bytes()).to_series()
+    with manifest.reading(_FILE) as content:
+        return pl.read_ipc(content).to_series()
 
 
 def save(digests: pl.Series, change: Change) -> None:

@@ -156,7 +156,7 @@ def test_limits_are_refused_clearly(read, monkeypatch):
 
 
 def test_a_closed_pipe_is_silent_and_leaves_nothing(tmp_path):
-    content = LOGS["combined"](Request(T0 + 9 * n) for n in range(20_000))
+    content = LOGS["combined"](Request(T0 + 9 * n) for n in range(100_000))
     done = run("ingest | head -1", content, env={"TMPDIR": str(tmp_path)})
     assert (done.returncode, done.stderr) == (141, "")
     assert not list(tmp_path.iterdir())

@@ -40,7 +40,8 @@ shares_fixtures = settings(suppress_health_check=[HealthCheck.function_scoped_fi
             f'192.0.2.1:4000 [{STAMP}] {FIREFOX} 200 "{REQUEST}"',
         ),
         (
-            """log_format main '$remote_addr - $remote_user [$time_local] '\n  '"$request" $status';""",
+            "log_format main '$remote_addr - $remote_user [$time_local] '\n"
+            """  '"$request" $status';""",
             f'192.0.2.1 - - [{STAMP}] "{REQUEST}" 200 and more',
         ),
         (

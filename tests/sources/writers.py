@@ -181,7 +181,7 @@ def database(**tables):
 
 
 def _numbered(visits):
-    """The pages as rows, and each visit with its id, its page's, and that of its referrer's visit."""
+    """The pages as rows, and each visit with its id, its page's and its parent's."""
     pages, latest, rows = {}, {}, []
     for number, visit in enumerate(visits, 1):
         page, *_ = pages.setdefault(visit["url"], (len(pages) + 1, visit["url"], visit["title"]))

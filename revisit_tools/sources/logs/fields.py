@@ -78,8 +78,8 @@ class Roles:
             return pl.concat_str(f"${self.fields['date'][0]}", time, separator=" ")
         return time
 
-    def requests(self, fields: pl.LazyFrame, clock: Clock, *, fits: pl.Expr) -> pl.DataFrame:
-        """The columns that cleaning takes. A line that does not fit has no time."""
+    def requests(self, fields: pl.LazyFrame, clock: Clock) -> pl.DataFrame:
+        """The columns that cleaning takes. A line has no time unless it `fits`."""
         parts = {
             role: _first_given(names)
             for role, names in self.fields.items()
@@ -87,8 +87,8 @@ class Roles:
         }
         if "request" in parts:  # it is what the client sent; the others may have been rewritten
             parts = {r: part for r, part in parts.items() if r not in ("method", "target", "query")}
-        ts = pl.when(fits).then(clock.read(self.time))
-        return run(fields.select("line", "text", ts=ts, **parts))
+        requests = run(fields.select("line", "text", ts=pl.when("fits").then(self.time), **parts))
+        return requests.with_columns(clock.read(requests["ts"]))
 
 
 def _first_given(names: list[str]) -> pl.Expr:

@@ -46,8 +46,8 @@ def read(source: Input) -> Iterator[Job]:
     ]
 
     def parse(lines: pl.DataFrame) -> pl.DataFrame:
-        fields = decode(lines, paths).lazy().with_columns(pl.col(unsent).fill_null("-"))
-        return roles.requests(fields, clock, fits=pl.lit(True))
+        fields = decode(lines, paths).lazy()
+        return roles.requests(fields.with_columns(pl.col(unsent).fill_null("-"), fits=True), clock)
 
     return source.jobs(parse)
 

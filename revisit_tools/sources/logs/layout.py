@@ -77,7 +77,7 @@ class Layout:
         return query.select("line", "text", r"^\$.*$", fits=pl.all_horizontal(self._checks))
 
     def parse(self, lines: pl.DataFrame) -> pl.DataFrame:
-        return self.roles.requests(self.fields(lines), self._clock, fits=pl.col("fits"))
+        return self.roles.requests(self.fields(lines), self._clock)
 
     def _cut(self, text: pl.Expr, tokens: list[Token], at_end: bool) -> None:
         match tokens:

@@ -9,10 +9,9 @@ from revisit_tools.sources.logs.layout import Layout
 
 _CLIENT = r"[\[\]0-9A-Za-z_.:%*-]*[0-9A-Za-z:][\[\]0-9A-Za-z_.:%*-]*"
 _HOST = r"(?:[0-9A-Za-z_-]+(?:\.[0-9A-Za-z_-]+)+|localhost)(?::[0-9]+)?|[0-9A-Za-z_-]+:[0-9]+"
+_LOGIN = "(?: -|(?: [^ -][^ ]*)+)"
 # The client stands before the dash of `%l`, and whatever syslog or Docker put first falls away.
-_HOST_AND_CLIENT = (
-    rf"(?:^| )(?:({_HOST}) )?({_CLIENT}|-)(?:, ?{_CLIENT})* -(?: -|(?: [^ -][^ ]*)+)$"
-)
+_HOST_AND_CLIENT = rf"(?:^| )(?:({_HOST}) )?({_CLIENT}|-)(?:, ?{_CLIENT})* -{_LOGIN}$"
 _ADDRESS = r"[0-9]+\.[0-9]+\.[0-9]+\.[0-9x]+|[0-9A-Fa-f]*:[0-9A-Fa-f]*:[0-9A-Fa-f:.]*"
 _FORWARDED = rf'^ "?({_ADDRESS})(?:[", ]|$)'
 _NO_NAME = ' "" ['  # how Apache logs a login with an empty name

@@ -114,8 +114,9 @@ def _settle_order(
     """Read on, adding to `held`, until a date like 29/03 shows which part is the day."""
     time, doubtful = _time(held[0]), None
     while True:
-        both = held[-1].select(
-            "line", time=time, day=clock.day_first.read(time), month=clock.month_first.read(time)
+        both = held[-1].select("line", time=time)
+        both = both.with_columns(
+            day=clock.day_first.read(both["time"]), month=clock.month_first.read(both["time"])
         )
         only_day, only_month = (
             (both[one].is_not_null() & both[other].is_null()).any()
@@ -142,7 +143,8 @@ def _example(clock: Clock) -> str:
 
 
 def _visits(load: Callable[[], pl.DataFrame], time: pl.Expr, clock: Clock) -> pl.DataFrame:
-    table = load().with_columns(time=time).with_columns(clock.read(pl.col("time")))
+    table = load().with_columns(time=time)
+    table = table.with_columns(clock.read(table["time"]))
     if "transition" not in table.columns:
         return table
     name = pl.col("transition").str.strip_chars().str.to_lowercase()
