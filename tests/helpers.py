@@ -1,8 +1,11 @@
 """Running the real commands in a real shell, and finding what tests may need."""
 
 import os
+import pty
 import shutil
 import subprocess
+import termios
+from contextlib import suppress
 from pathlib import Path
 
 import orjson
@@ -10,6 +13,15 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 SHARED = Path(os.environ.get("REVISIT_SHARED", ROOT.parent / "shared"))
+
+# These keep the browser from calling its makers.
+CHROMIUM_FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--no-first-run",
+]
 
 
 def run(command, stdin=b"", cwd=None, env=None):
@@ -50,3 +62,20 @@ def program(*names):
         if path := shutil.which(name, path=search):
             return path
     pytest.skip(f"needs {names[0]} installed")
+
+
+def on_terminal(command, cwd=None, env=None):
+    """All that a bash pipeline shows on a terminal of 80 columns."""
+    screen, terminal = pty.openpty()
+    termios.tcsetwinsize(terminal, (24, 80))
+    ends = dict.fromkeys(("stdin", "stdout", "stderr"), terminal)
+    env = {**os.environ, "TERM": "xterm", "COLUMNS": "80", **(env or {})}
+    shown = b""
+    with subprocess.Popen(["bash", "-c", command], cwd=cwd, env=env, **ends):
+        os.close(terminal)
+        with suppress(OSError):  # which is how Linux says that the terminal has closed
+            while chunk := os.read(screen, 1 << 16):
+                shown += chunk
+    os.close(screen)
+    assert b"Traceback" not in shown, shown.decode()
+    return shown.decode().replace("\r\n", "\n")

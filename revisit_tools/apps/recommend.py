@@ -68,8 +68,8 @@ def recommend(
     if lists := [each for url in pages if (each := listed([url], f"\0{url}"))["pages"]]:
         return lists
     raise DataError(
-        f"too few visitors went from page to page: a page needs {min_visitors}, and a step "
-        f"{_WITNESSES}; give more of the log, or a lower --min-visitors"
+        "too few visitors went from page to page; give more of the log, "
+        "or a lower --min-visitors with --model markov"
     )
 
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import typer
 
+from revisit_tools.cli.help import HELP_FLAGS
 from revisit_tools.cli.main import BARE_NAMES, build_app
 from revisit_tools.models import MODELS
 from revisit_tools.sources.browsers.profiles import BROWSERS
@@ -53,7 +54,7 @@ class Described(NamedTuple):
 def describe_commands() -> Iterator[Described]:
     group: Any = typer.main.get_command(build_app())
     for name, command in group.commands.items():
-        context = typer.Context(command, help_option_names=["--help", "-h"])
+        context = typer.Context(command, help_option_names=HELP_FLAGS)
         options = [
             Slot(re.findall(r"(?<!\S)-[\w-]+", term), _value_of(term), _first_sentence(about))
             for term, about in command.rows(context, "option")
@@ -90,7 +91,8 @@ def bash(commands: list[Described]) -> Iterator[str]:
         for slot in (slot for slot in options if slot.value):
             patterns = " | ".join(f"'{name} {flag} '*" for flag in slot.flags)
             yield f"    {patterns}) {offer(slot)} ;;"
-        yield f"    '{name} '*' -'*) words='{' '.join(f for each in options for f in each.flags)}' ;;"
+        flags = " ".join(flag for slot in options for flag in slot.flags)
+        yield f"    '{name} '*' -'*) words='{flags}' ;;"
         yield f"    '{name} '*) {offer(arguments)} ;;"
     yield "  esac"
     yield '  local listed=${word%"${word##*,}"} # all but the last of a comma list'

@@ -5,6 +5,8 @@ from typing import Any
 
 from typer.core import TyperCommand
 
+HELP_FLAGS = ["--help", "-h"]
+
 
 class Command(TyperCommand):
     def get_short_help_str(self, limit: int = 0) -> str:

@@ -13,7 +13,7 @@ from typing import Annotated, Any
 
 import typer
 
-from revisit_tools.cli.help import Command
+from revisit_tools.cli.help import HELP_FLAGS, Command
 from revisit_tools.render.text import printable
 from revisit_tools.stream.errors import RevisitError
 
@@ -80,7 +80,7 @@ def _new_app() -> typer.Typer:
         no_args_is_help=True,
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
-        context_settings={"help_option_names": ["--help", "-h"]},
+        context_settings={"help_option_names": HELP_FLAGS},
     )
 
 

@@ -1,4 +1,5 @@
 import logging
+from collections.abc import Callable
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
@@ -12,6 +13,7 @@ from revisit_tools.cli.options import Exclude, Files, Form, Inputs, Output, Verb
 from revisit_tools.cli.output import be_verbose, drawn_by, emit, write
 from revisit_tools.models import DEFAULT_MODEL
 from revisit_tools.stream.errors import UsageError
+from revisit_tools.stream.record import Record
 
 log = logging.getLogger(__name__)
 
@@ -66,7 +68,7 @@ def command(
     if rules and (after or output or form):
         raise UsageError("--rules writes a file for every page; drop --after, -o and --as")
     visits = read_visits(files, inputs)
-    recommender = partial(
+    recommender: Callable[..., list[Record]] = partial(
         recommend,
         model=model,
         k=k,

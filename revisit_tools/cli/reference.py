@@ -4,6 +4,7 @@ from typing import Any
 
 import typer
 
+from revisit_tools.cli.help import HELP_FLAGS
 from revisit_tools.cli.main import BARE_NAMES, build_app
 
 _INTRODUCTION = f"""# Command reference
@@ -19,7 +20,7 @@ def reference() -> str:
     sections = [_INTRODUCTION]
     for name, command in group.commands.items():
         context = typer.Context(
-            command, info_name=f"revisit {name}", terminal_width=100, **command.context_settings
+            command, info_name=f"revisit {name}", terminal_width=100, help_option_names=HELP_FLAGS
         )
         sections.append(f"## {name}\n\n```text\n{command.get_help(context)}\n```\n")
     return "\n".join(sections)

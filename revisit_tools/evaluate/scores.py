@@ -82,7 +82,7 @@ def _compared(
     rows: list[Record] = []
     for label in ledger.roster.labels[task]:
         if own := [each for each in tallies if label in each.labels]:
-            row = {"task": task, "model": label, "params": parameters_of(label)}
+            row: Record = {"task": task, "model": label, "params": parameters_of(label)}
             row |= {ledger.by: group} if ledger.by else {}
             rows.append(row | _measures(own, label, cutoff, k, ledger.visits[task, group, label]))
     rivals = [row for row in rows if row["model"] != against]

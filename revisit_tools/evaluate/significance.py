@@ -1,6 +1,7 @@
 """Seeded resampling: intervals for a mean of rates, and paired tests between two models."""
 
 from collections.abc import Sequence
+from math import erfc, sqrt
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +19,7 @@ def interval_of_mean(values: Floats) -> tuple[float, float] | None:
         return None
     distinct, counts = np.unique(values, return_counts=True)
     draws = _rng().multinomial(len(values), counts / len(values), _ROUNDS)
-    return _middle(draws @ distinct / len(values))
+    return _middle(draws @ distinct / len(values), len(values))
 
 
 def interval_over_days(hits: Floats, cases: Floats) -> tuple[float, float] | None:
@@ -29,7 +30,7 @@ def interval_over_days(hits: Floats, cases: Floats) -> tuple[float, float] | Non
     draws = _rng().multinomial(days, np.full(days, 1 / days), _ROUNDS)
     drawn_cases = draws @ cases
     rates = draws @ hits / np.maximum(drawn_cases, 1)
-    return _middle(rates.sum(axis=1) / (drawn_cases > 0).sum(axis=1))
+    return _middle(rates.sum(axis=1) / (drawn_cases > 0).sum(axis=1), days)
 
 
 def paired_p(differences: Floats, comparisons: int = 1) -> float:
@@ -58,7 +59,9 @@ def _rng() -> np.random.Generator:
     return np.random.default_rng(0)
 
 
-def _middle(samples: Floats) -> tuple[float, float]:
+def _middle(samples: Floats, units: int) -> tuple[float, float]:
+    """Plain percentiles cover too little when units are few, so they widen as Student's t does."""
+    t = 1.96 * (units - 1) / (units - 2.2)  # its 97.5% point, to within 1%
     ordered = np.sort(samples)
-    cut = int(len(ordered) * LEVEL / 2)
+    cut = int(len(ordered) * erfc(t * sqrt(units / (units - 1) / 2)) / 2)
     return float(ordered[cut]), float(ordered[-cut - 1])

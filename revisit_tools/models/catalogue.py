@@ -6,7 +6,7 @@ import sys
 from contextlib import suppress
 from importlib import import_module, util
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import orjson
 
@@ -37,8 +37,7 @@ def find_model(name: str) -> type[Model]:
 
 def defaults_of(model: type[Model]) -> dict[str, Any]:
     """The model's own parameters, and then the two that the replay loop gives every model."""
-    fields: tuple[dataclasses.Field[Any], ...]
-    fields = dataclasses.fields(model) if dataclasses.is_dataclass(model) else ()
+    fields = dataclasses.fields(cast(Any, model)) if dataclasses.is_dataclass(model) else ()
     own = {f.name: f.default for f in fields if f.init and f.default is not dataclasses.MISSING}
     return own | {"scope": model.scope, "fill": True}
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Protocol, TypeVar
 
 from revisit_tools.stream.errors import UsageError
-from revisit_tools.stream.record import LONGEST_GAP, Batch, Stream, drop_derived, peek
+from revisit_tools.stream.record import LONGEST_GAP, Batch, Stream, peek, without_derived
 from revisit_tools.stream.times import HOUR, MINUTE
 
 # How often, in the stream's own time, a stage looks for sessions to forget.
@@ -23,13 +23,14 @@ def sessionize(stream: Stream, *, gap: float = GAP) -> Iterator[Batch]:
     """Add `session`, which goes up when a user was silent for more than `gap` seconds."""
     if not 0 <= gap <= LONGEST_GAP:
         raise UsageError("--gap can be 24h at most")
-    return _number_sessions(stream, gap)
+    return _number_sessions(without_derived(stream, "session"), gap)
 
 
 def with_sessions(stream: Stream) -> Iterator[Batch]:
     """The stream, sessionized with the default gap unless it has sessions already."""
     first, batches = peek(stream)
-    yield from sessionize(batches) if first and first.get("session") is None else batches
+    lacking = first and first.get("session") is None
+    yield from _number_sessions(batches, GAP) if lacking else batches
 
 
 def pop_silent(sessions: dict[str, S], now: float) -> list[S]:
@@ -42,7 +43,6 @@ def _number_sessions(stream: Stream, gap: float) -> Iterator[Batch]:
     users: dict[str, tuple[float, int]] = {}
     never = (float("-inf"), 0)
     for batch in stream:
-        drop_derived(batch, "session")
         for visit in batch:
             user, ts = visit["user"], visit["ts"]
             latest, number = users.get(user, never)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from revisit_tools.segment.sessions import SWEEP_EVERY, pop_silent, with_sessions
-from revisit_tools.stream.record import LONGEST_GAP, Batch, Stream, drop_derived, peek
+from revisit_tools.stream.record import LONGEST_GAP, Batch, Stream, peek, without_derived
 from revisit_tools.stream.urls import host_of, split_url
 
 _STARTING_TRANSITIONS = frozenset({"typed", "bookmark", "search", "external"})
@@ -23,11 +23,21 @@ class _Session:
 
 def trails(stream: Stream) -> Iterator[Batch]:
     """Add `trail`, the number of the user's trail, and `start`, whether the visit begins it."""
+    return _number_trails(with_sessions(without_derived(stream, "start")))
+
+
+def with_trails(stream: Stream) -> Iterator[Batch]:
+    """The stream, with sessions and trails derived by default settings where it lacks them."""
+    first, batches = peek(with_sessions(stream))
+    lacking = first and (first.get("trail") is None or first.get("start") is None)
+    yield from _number_trails(batches) if lacking else batches
+
+
+def _number_trails(stream: Stream) -> Iterator[Batch]:
     started: dict[str, int] = {}
     sessions: dict[str, _Session] = {}
     next_sweep = float("-inf")
-    for batch in with_sessions(stream):
-        drop_derived(batch, "start")
+    for batch in stream:
         for visit in batch:
             user, ts, url = visit["user"], visit["ts"], visit["url"]
             if ts > next_sweep:
@@ -54,13 +64,6 @@ def trails(stream: Stream) -> Iterator[Batch]:
             visit["start"] = start
             session.url, session.latest = url, ts
         yield batch
-
-
-def with_trails(stream: Stream) -> Iterator[Batch]:
-    """The stream, with sessions and trails derived by default settings where it lacks them."""
-    first, batches = peek(with_sessions(stream))
-    lacking = first and (first.get("trail") is None or first.get("start") is None)
-    yield from trails(batches) if lacking else batches
 
 
 def _looks_like_a_start(url: str, ts: float, session: _Session) -> bool:

@@ -32,9 +32,11 @@ def peek(stream: Stream) -> tuple[Visit | None, Iterator[Batch]]:
     return None, batches
 
 
-def drop_derived(batch: Batch, rewritten: str) -> None:
-    """Remove the fields that were worked out from the one being rewritten."""
-    for field in DERIVED_FIELDS[DERIVED_FIELDS.index(rewritten) + 1 :]:
-        if any(map(contains, batch, repeat(field))):
-            for visit in batch:
-                visit.pop(field, None)
+def without_derived(stream: Stream, rewritten: str) -> Iterator[Batch]:
+    """Remove the fields that were worked out from the one about to be rewritten."""
+    for batch in stream:
+        for field in DERIVED_FIELDS[DERIVED_FIELDS.index(rewritten) + 1 :]:
+            if any(map(contains, batch, repeat(field))):
+                for visit in batch:
+                    visit.pop(field, None)
+        yield batch

@@ -55,7 +55,7 @@ class _Lifts(NamedTuple):
 
 class Fit:
     def __init__(self, stages: Stages, weights: list[float] | Floats) -> None:
-        live = np.asarray(weights) * (stages.visits > 0)
+        live = np.asarray(weights, float) * (stages.visits > 0)
         live /= live.sum() or 1
         # An empty stage weighs 0, so any divisor but 0 will do for it.
         smoothed = stages.n + np.where(live > 0, stages.mu, 1)

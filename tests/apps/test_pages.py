@@ -1,0 +1,85 @@
+"""The start page and the report, in a real browser."""
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.helpers import CHROMIUM_FLAGS, program, run
+from tests.histories import DAY, T0
+
+TITLE = '<img src=x onerror="document.title=1"></a>{{ 7 * 7 }}'
+URLS = [
+    'https://a.example/"><script>document.title=1</script>',
+    "javascript:document.title=1",
+    "data:text/html,<b>",
+    "https://b.example/' onmouseover='document.title=1",
+]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program("chromium"), args=CHROMIUM_FLAGS)
+
+
+@pytest.fixture
+def opened(browser, tmp_path):
+    """Runs a command that writes page.html, and checks that the page fetches nothing."""
+    page, requests = browser.new_page(viewport={"width": 360, "height": 700}), []
+    page.on("request", lambda request: requests.append(request.url))
+
+    def open_page(command, stdin=b""):
+        done = run(f"{command} -o page.html", stdin, cwd=tmp_path)
+        assert done.returncode == 0, done.stderr
+        page.goto((tmp_path / "page.html").as_uri())
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+        return page
+
+    yield open_page
+    assert requests == [(tmp_path / "page.html").as_uri()]
+    page.close()
+
+
+@pytest.mark.parametrize("command", ["revisit suggest", "revisit report"])
+def test_users_text_stays_text_and_only_web_addresses_are_links(opened, command):
+    visits = [
+        {
+            "ts": T0 + day * DAY + step,
+            "user": "me",
+            "url": url,
+            "title": TITLE,
+            "transition": "typed",
+        }
+        for day in range(3)
+        for step, url in enumerate(URLS)
+    ]
+    page = opened(command, visits)
+    assert page.title() != "1"
+    assert page.locator("script, img, b, [onmouseover]").count() == 0
+    assert "javascript:document.title=1" in page.text_content("main")
+    assert set(page.eval_on_selector_all("a[href]", "links => links.map(a => a.protocol)")) == {
+        "https:"
+    }
+    assert (TITLE in page.text_content("main")) == (command == "revisit suggest")
+
+
+def test_the_start_page_has_a_bar_of_three_and_an_overflow_menu(opened):
+    activities = (
+        opened("revisit demo person --visits 2000 | revisit suggest").locator("section").first
+    )
+    assert activities.locator("a:visible").count() == 3
+    activities.locator("summary").click()
+    assert activities.locator("a:visible").count() > 3
+
+
+def test_a_sites_report_has_every_part_and_no_client_address(opened):
+    page = opened("revisit demo site --lines 8000 | ingest | revisit report")
+    assert page.locator("h2").all_text_contents() == [
+        "Activity",
+        "Where trails start",
+        "Entry pages",
+        "Exit pages",
+        "Most travelled paths",
+        "Models compared",
+        "How fast the past goes stale",
+    ]
+    assert "10.0." not in page.content()

@@ -1,0 +1,68 @@
+import pytest
+
+from revisit_tools.apps.url_rules import is_one_time, is_publishable, is_search, only_reads
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "https://www.google.com/search?q=a",
+        "https://duckduckgo.com/?q=a",
+        "https://www.youtube.com/results?search_query=a",
+        "https://www.amazon.com/s?k=a",
+        "/?s=a",
+        "/search/cats",
+    ],
+)
+def test_search_results(url):
+    assert is_search(url)
+    assert not is_publishable(url)
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "/users/sign_out",
+        "/wp-login.php?action=logout",
+        "/Account/LogOff",
+        "/auth/github/callback",
+        "/?code=4%2F0AX4XfWh&state=1",
+        "/password/reset/3fa9",
+        "/doc?access_token=1",
+        "/file?X-Amz-Signature=1",
+        "/in/eyJhbGciOiJIUzI1NiJ9.e30.x",
+        "/list?to=ann%40mail.example",
+    ],
+)
+def test_one_time_urls(url):
+    assert is_one_time(url)
+    assert not is_publishable(url)
+
+
+@pytest.mark.parametrize(
+    "url", ["/login", "/wp-admin/", "/my-account/orders", "/cart", "/?p=1&preview=true"]
+)
+def test_the_back_office_is_not_published(url):
+    assert not is_publishable(url)
+
+
+@pytest.mark.parametrize("url", ["/posts/1/delete", "/addToCart/3", "/?add-to-cart=3", "/vote/up"])
+def test_actions_are_not_prefetched(url):
+    assert not only_reads(url)
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "/",
+        "/blog/why-logout-is-hard",
+        "/research/",
+        "/about?lang=de",
+        "/?p=12",
+        "/administration-tips",
+    ],
+)
+def test_ordinary_pages_pass(url):
+    assert is_publishable(url)
+    assert not is_one_time(url)
+    assert only_reads(url)

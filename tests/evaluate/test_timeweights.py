@@ -1,0 +1,108 @@
+import random
+from itertools import groupby
+from operator import itemgetter
+
+import pytest
+
+from revisit_tools import batched, read, sessionize, timeweights, visits_of
+from revisit_tools.evaluate.stages.methods import rank_agreement
+from revisit_tools.evaluate.stages.timeweights import trend
+from tests.helpers import records, run, shared
+from tests.histories import DAY, T0, history
+
+PAGES = 12
+
+
+def site(days, shift_on, sessions_on=lambda day: 60, seed=0):
+    """Sessions of three pages. Mostly the third is the first plus that day's shift."""
+    rng, visits = random.Random(seed), []
+    for day in range(days):
+        for number in range(sessions_on(day)):
+            first = rng.randrange(PAGES)
+            shift = shift_on(day, rng) if rng.random() < 0.9 else rng.randrange(PAGES)
+            words = f"in{first} hall out{(first + shift) % PAGES}"
+            visits += history(words, f"{day} {number}", T0 + day * DAY + number * 5)
+    return visits
+
+
+def best_of(visits, **options):
+    (best,) = [row for row in timeweights(batched(visits), **options) if row["best"]]
+    return best
+
+
+def test_the_papers_own_checks():
+    assert trend([70, 47, 40, 43, 36, 36]) == pytest.approx((0.835, 0.0385), abs=5e-4)
+    assert rank_agreement(["/a"], ["/other", "/a"], top=30) == 15
+
+
+def test_em_recovers_planted_weights():
+    planted = [0.6, 0.1, 0.3]
+
+    def shift_on(day, rng):
+        return 2 - day if day < 3 else rng.choices(range(3), planted)[0]
+
+    rows = timeweights(batched(site(4, shift_on, lambda day: 4000)), intervals=[1])
+    (em,) = [row for row in rows if row["method"] == "em"]
+    assert em["weights"] == pytest.approx(planted, abs=0.04)
+
+
+def test_planted_drift_is_found():
+    best = best_of(site(60, lambda day, rng: day // 5), intervals=[2, 5])
+    assert best["method"] != "uniform"
+    assert best["weights"][0] == max(best["weights"])
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(
+    "sessions_on", [lambda day: 30, lambda day: int(1.09**day)], ids=["level", "growing"]
+)
+def test_without_drift_it_stays_with_uniform(sessions_on, seed):
+    visits = site(60, lambda day, rng: rng.choice((1, 1, 2, 3, 4, 5)), sessions_on, seed)
+    assert best_of(visits)["method"] == "uniform"
+
+
+def test_a_real_log_with_shuffled_dates_shows_no_drift():
+    visits = visits_of(sessionize(read(shared("data/sites/entree.jsonl.gz"))))
+    by_user = groupby(sorted(visits, key=itemgetter("user")), itemgetter("user"))
+    rng, shuffled = random.Random(0), []
+    for session in rng.sample([list(session) for _, session in by_user], 12_000):
+        begin = T0 + rng.randrange(150 * DAY)
+        shuffled += [visit | {"ts": begin + step} for step, visit in enumerate(session)]
+    assert best_of(sorted(shuffled, key=itemgetter("ts")))["method"] == "uniform"
+
+
+def test_an_outage_weighs_nothing_and_gives_no_nan():
+    visits = site(12, lambda day, rng: 1, lambda day: 0 if day in (6, 7) else 40)
+    for row in records("timeweights --interval 2d", visits):
+        assert (row["stages"][1]["visits"], row["weights"][1]) == (0, 0)
+        assert sum(row["weights"]) == pytest.approx(1)
+
+
+def test_predict_reproduces_the_trial(tmp_path):
+    visits = site(30, lambda day, rng: day // 5)
+    rows = records("timeweights --interval 3d | tee weights", visits, cwd=tmp_path)
+    (best,) = [row for row in rows if row["best"]]
+    command = f"predict nb --weights weights --freeze {best['trial_until']} | score"
+    assert records(command, visits, cwd=tmp_path)[0]["success"] == best["success"]
+
+
+def test_the_table_has_charts_and_a_verdict():
+    table = run("timeweights --as table", site(60, lambda day, rng: day // 5)).stdout
+    assert "█" in table
+    assert "Weighting by time helps on this site" in table
+
+
+@pytest.mark.parametrize(
+    ("days", "arguments", "code", "message"),
+    [
+        (0, "", 1, "no visits"),
+        (2, "", 1, "give more of it"),
+        (10, "--interval 30d", 1, "shorter --interval"),
+        (10, "--interval 12h", 2, "whole days"),
+        (10, "--until 1990-01-01", 1, "give a later date"),
+    ],
+)
+def test_too_little_gets_a_message_that_says_what_would_work(days, arguments, code, message):
+    done = run(f"timeweights {arguments}", site(days, lambda day, rng: 1))
+    assert (done.returncode, done.stdout) == (code, "")
+    assert message in done.stderr
