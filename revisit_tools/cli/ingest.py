@@ -1,3 +1,4 @@
+import os
 import signal
 from contextlib import nullcontext
 from pathlib import Path
@@ -135,6 +136,8 @@ def command(
     if follow and (len(named) > 1 or output or form not in (None, Form.JSONL)):
         raise UsageError("--follow pipes JSON lines from one log: tail -F LOG | ingest --follow")
 
+    # With one arena, Polars' allocator reuses what other threads have freed: a tenth less memory.
+    os.environ.setdefault("_RJEM_MALLOC_CONF", "narenas:1")
     from revisit_tools.render.progress import showing_progress
     from revisit_tools.sources.ledger import Ledger
 

@@ -13,6 +13,8 @@ from revisit_tools.sources.frames import run
 
 # The share of a host's referrals that must speak for it. Robots that forge it make up the rest.
 _PROVEN, _LIKELY = 0.1, 0.5
+# These show copies of a site's pages, which load its styles just as the originals do.
+_MIRRORS = r"(?:^|\.)(?:googleusercontent\.com|translate\.goog|archive\.org|bingj\.com)$"
 
 NO_COUNTS = pl.DataFrame(
     schema={"host": pl.String, "origin": pl.String}
@@ -28,7 +30,7 @@ def count(steps: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
         .select("via", proofs=pl.col("loaded_styles") | link & ~pl.col("from_root"), hints=link)
         .group_by(host="via")
         .agg(pl.sum("proofs", "hints"), referrals=pl.len())
-        .drop_nulls("host")
+        .filter(~pl.col("host").str.contains(_MIRRORS))
     )
     served = (
         rows.lazy()

@@ -50,6 +50,9 @@ class Input:
             texts = codecs.iterdecode(self.blocks(), encoding, "replace")
             self._rest = map(str.encode, texts)
             self.head = next(self._rest, b"")
+        if b"\r" in self.head and b"\n" not in self.head and not (live or self.is_binary):
+            self._rest = (block.replace(b"\r", b"\n") for block in self.blocks())  # Excel on a Mac
+            self.head = next(self._rest)
         if live and b"\n" not in self.head:
             self.wait_for_more()
 

@@ -77,9 +77,10 @@ def total(tables: list[pl.DataFrame]) -> pl.DataFrame:
 def suspects(counts: pl.DataFrame) -> Suspects:
     pages, links, assets, rules, bursts, echoes = map(pl.col, _COUNTS)
     counts = counts.filter(pages > 0)
-    is_blatant = (assets == 0) & ((rules > 0) | (bursts > 0))
-    is_crawling = (pages >= _SEVERAL_PAGES) & (links < _RARELY * pages)
-    is_aimless = (assets == 0) & (is_crawling | (echoes > 0))
+    is_busy = pages >= _SEVERAL_PAGES
+    is_blatant = (assets == 0) & is_busy & ((rules > 0) | (bursts >= _RARELY * pages))
+    is_crawling = is_busy & (links < _RARELY * pages)
+    is_aimless = (assets == 0) & (is_crawling | (rules > 0) | (echoes > 0))
     is_aimless |= (pages >= _COUNTLESS_PAGES) & (links == 0)
     is_bare = (assets == 0) & (links == 0)
     browsing = counts.filter(links > 0)

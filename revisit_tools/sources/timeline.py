@@ -14,7 +14,7 @@ from revisit_tools.sources.rows import KEY, MINUTE
 LOOK_BACK = 10 * MINUTE  # no rule looks further into a visitor's past than this
 
 MEMORY_BYTES = 128 << 20  # with more rows than this, all go to disk
-RUN_BYTES = 24 << 20  # sorted at a time
+RUN_BYTES = 12 << 20  # sorted at a time
 PIECE_ROWS = 16_000  # what is held of each run while they are merged
 WINDOW_ROWS = 64_000
 

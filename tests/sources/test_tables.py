@@ -68,6 +68,17 @@ def test_a_table_as_a_spreadsheet_saves_it(read):
     assert read(text.encode("cp1252"), encoding="cp1252") == expected
 
 
+def test_lines_may_end_with_a_bare_return(read):
+    assert read("\r".join(table(T0, T0 + 1))).column("ts") == [T0, T0 + 1]
+
+
+def test_unknown_transitions_are_left_out_with_a_warning(read, caplog):
+    assert read(["ts,url,transition", f"1,{A}, Typed", f"2,{A},"])[0]["transition"] == "typed"
+    assert not caplog.text
+    assert read(["ts,url,transition", f"1,{A},teleport"]).column("transition") == [None]
+    assert "not known" in caplog.text
+
+
 def test_another_encoding_is_read_with_a_warning(read, caplog):
     assert len(read(f"time,url,title\n{T0},{A},Café\n".encode("cp1252"))) == 1
     assert "--encoding" in caplog.text

@@ -54,6 +54,12 @@ def test_hotlinks_spam_and_search_engines_are_not_the_site(read):
     assert {v["transition"] for v in visits if v["user"].startswith("203")} == {"external"}
 
 
+def test_a_cached_copy_elsewhere_is_not_the_site(read):
+    copy = "https://webcache.googleusercontent.com/search?q=cache:a"
+    reader = poser(["/a"]) + [Request(T0 + 1, t, copy, "203.0.113.1") for t in ("/site.css", "/b")]
+    assert set(read(log(reader)).column("transition")) == {"external"}
+
+
 def test_site_overrides_the_log(read):
     visits = read(log(readers(1)), sites=["https://Search.example/"])
     assert visits.column("transition") == ["link", "external"]
@@ -107,7 +113,13 @@ def test_people_with_full_caches_or_odd_ways_stay(read):
 
 
 def test_no_assets_say_nothing_where_a_cdn_serves_them(read):
-    assert "robot" not in read(log([*readers(assets=False), *POSERS["follows no links"]])).dropped
+    regular = poser(PAGES[:12], step=0, client="203.0.113.2")  # restores their tabs, once
+    regular += poser(PAGES[12:50], client="203.0.113.2")
+    curious = poser(["/a", "/robots.txt"], client="203.0.113.3")
+    people = [*readers(assets=False), *POSERS["follows no links"], *regular, *curious]
+    assert "robot" not in read(log(people)).dropped
+    crawler = poser(["/robots.txt", *PAGES[:5]], client="203.0.113.4")
+    assert read(log([*people, *crawler])).dropped["robot"] == 5
 
 
 def test_equal_times_keep_line_order_and_files_go_by_their_first_times(read):
@@ -131,9 +143,8 @@ def test_blocks_and_spilling_change_nothing(read, monkeypatch, busy_lines, shuff
     whole = read("".join(lines))
     for module in (inputs, opening):
         monkeypatch.setattr(module, "BLOCK_BYTES", 50_000)
-    for name, value in dict(
-        MEMORY_BYTES=90_000, RUN_BYTES=40_000, PIECE_ROWS=70, WINDOW_ROWS=150
-    ).items():
+    sizes = {"MEMORY_BYTES": 90_000, "RUN_BYTES": 40_000, "PIECE_ROWS": 70, "WINDOW_ROWS": 150}
+    for name, value in sizes.items():
         monkeypatch.setattr(timeline, name, value)
     assert read("".join(lines)) == whole
     assert whole.column("ts") == sorted(whole.column("ts"))

@@ -58,13 +58,13 @@ def test_a_store_outlasts_the_browsers_memory(store, tmp_path):
 
 def test_a_robot_is_judged_by_all_that_the_store_knows(store, tmp_path):
     path = tmp_path / "access.log"
-    path.write_bytes(LOGS["combined"]([Request(T0, "/a")]))
+    path.write_bytes(LOGS["combined"](Request(T0 + 9 * n, f"/{n}") for n in range(5)))
     add(store, path)
-    assert len(visits_in(store)) == 1
+    assert len(visits_in(store)) == 5
     path.write_bytes(LOGS["combined"]([Request(T0 + 86400, "/robots.txt")]))
     add(store, path)
     assert visits_in(store) == []
-    assert len(visits_in(store, keep_robots=True)) == 1
+    assert len(visits_in(store, keep_robots=True)) == 5
 
 
 def test_what_is_excluded_is_not_stored(store, log):

@@ -30,7 +30,7 @@ FILE = (
 )
 BACKGROUND = (
     r"^[^?]*/(?:admin-ajax\.php|wp-cron\.php|xmlrpc\.php|wp-json(?:/|$|\?)|cdn-cgi/|socket\.io/)"
-    r"|[?&](?:wc-ajax|rest_route|doing_wp_cron|relatedposts|_rsc)="
+    r"|[?&](?:wc-ajax|rest_route|doing_wp_cron|relatedposts|_rsc)=|[?&]noheader(?:$|[&=])"
     r"|^/(?:healthz|readyz|livez|server-status|nginx_status)(?:$|\?)"
 )
 

@@ -1,6 +1,6 @@
 """What all tables share: finding the columns, and deciding how their times are spelled."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain
 from typing import Any
@@ -71,7 +71,7 @@ def read_table(loads: Iterable[Job], columns: dict[str, str], source: Input) -> 
     if not source.options.time_format and clock.day_first != clock.month_first:
         clock = _settle_order(clock, held, loads, source)
     for load in chain((frame.clone for frame in held), loads):
-        yield partial(_visits, load, time, clock)
+        yield partial(_visits, load, time, clock, source)
 
 
 def read_objects(objects: Any, source: Input, redirect_key: str = "") -> Iterator[Job]:
@@ -142,14 +142,21 @@ def _example(clock: Clock) -> str:
     return clock.spellings[0].replace("%.f", "")
 
 
-def _visits(load: Callable[[], pl.DataFrame], time: pl.Expr, clock: Clock) -> pl.DataFrame:
+def _visits(load: Job, time: pl.Expr, clock: Clock, source: Input) -> pl.DataFrame:
     table = load().with_columns(time=time)
     table = table.with_columns(clock.read(table["time"]))
-    if "transition" not in table.columns:
-        return table
-    name = pl.col("transition").str.strip_chars().str.to_lowercase()
+    return _with_transitions(table, source) if "transition" in table.columns else table
+
+
+def _with_transitions(table: pl.DataFrame, source: Input) -> pl.DataFrame:
+    name = table["transition"].str.strip_chars().str.to_lowercase()
+    if not name.is_in([*_TRANSITIONS, "", "-"]).all():
+        source.warnings.append(
+            f"{source.name} has transitions that are not known, so those visits get none; "
+            f"the known ones are {', '.join(TRANSITIONS)}, and Chromium's names"
+        )
     earlier = pl.col("reason") if "reason" in table.columns else pl.lit(None, Reason)
     return table.with_columns(
         transition=name.replace_strict(_TRANSITIONS, default=None, return_dtype=Transition),
-        reason=pl.coalesce(earlier, reason(background=name.is_in(_NOT_VISITS))),
+        reason=pl.coalesce(earlier, reason(background=pl.lit(name).is_in(_NOT_VISITS))),
     )

@@ -1,0 +1,147 @@
+"""Histories that a real Chromium and a real Firefox write, read while they are still running."""
+
+import json
+import os
+import socket
+import subprocess
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.helpers import program, records
+from tests.sources.waiting import wait_for
+
+LINKS = '<a id="a" href="/a">a</a> <a id="moved" href="/moved">b</a> <a id="c" href="/c">c</a>'
+# Two addresses are typed, and the second redirects. So does the link to /moved.
+STORY = [
+    ("/", None, "typed", 1),
+    ("/a", "/", "link", 1),
+    ("/b", "/a", "link", 1),
+    ("/a", None, "back", 1),
+    ("/c", "/a", "link", 1),
+    ("/new", None, "typed", 2),
+]
+
+
+class Pages(BaseHTTPRequestHandler):
+    def do_GET(self):
+        moved_to = {"/moved": "/b", "/old": "/new"}.get(self.path)
+        self.send_response(302 if moved_to else 200 if self.path.startswith("/") else 403)
+        self.send_header(*("Location", moved_to) if moved_to else ("Content-Type", "text/html"))
+        self.end_headers()
+        frame = "<iframe src=/ad></iframe>" * (self.path == "/a")
+        self.wfile.write(f"<title>{self.path}</title>{LINKS}{frame}".encode())
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def port():
+    """The site is also the browser's proxy, and passes nothing on, so no request leaves."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), Pages) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield server.server_port
+        server.shutdown()
+
+
+def story_in(history, site):
+    def once_complete():
+        visits = records(f"ingest {history} | trails")
+        return visits if visits and visits[-1].get("title") == "/new" else None
+
+    visits = wait_for(once_complete)  # a browser saves its history every few seconds
+    assert [f"{site}{visit['title']}" for visit in visits] == [visit["url"] for visit in visits]
+    return [
+        (v["title"], v.get("referrer", "").removeprefix(site) or None, v["transition"], v["trail"])
+        for v in visits
+    ]
+
+
+def test_a_running_chromium(tmp_path, port):
+    site, chromium = f"http://127.0.0.1:{port}", program("chromium", "chromium-browser")
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+    flags = [*quiet, "--no-first-run", "--disable-quic", f"--proxy-server={site}"]
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch_persistent_context(
+            tmp_path, executable_path=chromium, args=flags
+        ) as browser,
+    ):
+        page = browser.pages[0]
+        page.goto(site)
+        for link, path in (("#a", "/a"), ("#moved", "/b")):
+            page.click(link)
+            page.wait_for_url(site + path)
+        page.go_back()
+        page.click("#c")
+        page.wait_for_url(f"{site}/c")
+        page.goto(f"{site}/old")
+        assert story_in(tmp_path / "Default/History", site) == STORY
+
+
+class Marionette:
+    """Firefox's remote control, whose messages are `length:json`."""
+
+    def __init__(self, connection):
+        self._file = connection.makefile("rwb")
+        self._receive()
+
+    def __call__(self, command, **parameters):
+        message = json.dumps([0, 1, command, parameters])
+        self._file.write(f"{len(message)}:{message}".encode())
+        self._file.flush()
+        _, _, error, result = self._receive()
+        assert not error
+        return result and result.get("value")
+
+    def _receive(self):
+        length = b"".join(iter(lambda: self._file.read(1) or b":", b":"))
+        return json.loads(self._file.read(int(length)))
+
+    def type_address(self, address, title):
+        self("Marionette:SetContext", value="chrome")
+        script = "gURLBar.focus(); gURLBar.value = arguments[0]; gURLBar.handleCommand()"
+        self("WebDriver:ExecuteScript", script=script, args=[address])
+        self("Marionette:SetContext", value="content")
+        wait_for(lambda: self("WebDriver:GetTitle") == title)
+
+    def click(self, link):
+        (element,) = self("WebDriver:FindElement", using="css selector", value=link).values()
+        self("WebDriver:ElementClick", id=element)
+
+
+@pytest.fixture
+def firefox(tmp_path, port):
+    settings = {"marionette.port": 0, "network.proxy.type": 1, "network.dns.disabled": True}
+    for scheme in ("http", "ssl"):
+        settings |= {f"network.proxy.{scheme}": "127.0.0.1", f"network.proxy.{scheme}_port": port}
+    (tmp_path / "user.js").write_text(
+        "".join(f'user_pref("{name}", {json.dumps(value)});\n' for name, value in settings.items())
+    )
+    flags = ["--headless", "--marionette", "--remote-allow-system-access", "--profile", tmp_path]
+    command, home = [program("firefox-esr", "firefox"), *flags], {"HOME": str(tmp_path)}
+    with subprocess.Popen(command, env=os.environ | home) as process:
+        try:
+            announced = tmp_path / "MarionetteActivePort"
+            control = int(wait_for(lambda: announced.exists() and announced.read_text()))
+            with socket.create_connection(("127.0.0.1", control), timeout=90) as connection:
+                browser = Marionette(connection)
+                browser("WebDriver:NewSession")
+                yield browser
+        finally:
+            process.terminate()
+
+
+def test_a_running_firefox(tmp_path, port, firefox):
+    site = f"http://127.0.0.1:{port}"
+    firefox.type_address(f"{site}/", "/")
+    firefox.click("#a")
+    firefox.click("#moved")
+    firefox("WebDriver:Back")
+    firefox.click("#c")
+    firefox.type_address(f"{site}/old", "/new")
+    without_back = [step for step in STORY if "back" not in step]  # Firefox does not record it
+    assert story_in(tmp_path / "places.sqlite", site) == without_back
