@@ -1,6 +1,7 @@
 """Step 1 of 3: one source to rows, by the rules that need only the line itself."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
@@ -11,15 +12,16 @@ from revisit_tools.sources.cleaning.requests import clean_requests
 from revisit_tools.sources.cleaning.visits import clean_visits
 from revisit_tools.sources.formats import Format
 from revisit_tools.sources.frames import in_threads
-from revisit_tools.sources.inputs import Input, Job
+from revisit_tools.sources.inputs import SHOWN_LETTERS, Input, Job
 from revisit_tools.sources.ledger import Ledger
 from revisit_tools.sources.opening import Place, open_inputs, places_of
 from revisit_tools.sources.options import Options
-from revisit_tools.sources.rows import IS_PAGE, ROW, Cleaned
+from revisit_tools.sources.rows import ROW, Cleaned
 from revisit_tools.stream.errors import DataError
 from revisit_tools.stream.files import STDIN, Source
 
 _ENOUGH_TO_JUDGE = 1000  # lines
+_WAY_OUT_FOR_TABLES = "--time-format or --column; each row needs a time, a URL and any user"
 
 
 def clean(source: Source, options: Options, ledger: Ledger | None = None) -> Iterator[pl.DataFrame]:
@@ -45,44 +47,58 @@ def clean_place(
 def _clean_input(source: Input, found: Format, ledger: Ledger) -> Iterator[pl.DataFrame]:
     options, is_log = source.options, found.family == "logs"
 
-    def work(numbered: tuple[int, Job]) -> tuple[int | None, Cleaned]:
+    def work(numbered: tuple[int, Job]) -> tuple[pl.Series, Cleaned]:
         number, job = numbered
         parsed = job()
         if is_log and number == 0:
             source.warnings += proxy_warning(parsed)
-        first_time = parsed["ts"].first(ignore_nulls=True)
-        cleaned = (clean_requests if is_log else clean_visits)(parsed, options)
-        return first_time if isinstance(first_time, int) else None, cleaned
+        return parsed["ts"], (clean_requests if is_log else clean_visits)(parsed, options)
 
-    file_start, lines, malformed = None, 0, 0
+    file_start, damage = None, _Damage(source, "--log-format" if is_log else _WAY_OUT_FOR_TABLES)
     jobs = enumerate(found.reader.read(source))
-    for first_time, (rows, dropped) in (map if source.live else in_threads)(work, jobs):
-        file_start = first_time if file_start is None else file_start
-        read = rows.select(IS_PAGE.sum()).item() + dropped.height
-        ledger.lines += read
+    for times, (rows, dropped) in (map if source.live else in_threads)(work, jobs):
+        file_start = times.first(ignore_nulls=True) if file_start is None else file_start
+        ledger.lines += len(times)
         ledger.drop(dropped.with_columns(file=pl.lit(source.name)))
-        lines += read
-        malformed += _note_malformed(dropped, source, ledger)
-        if lines >= _ENOUGH_TO_JUDGE and malformed == lines:
-            break
+        damage.note(len(times), dropped.filter(reason="malformed"))
+        ledger.first_malformed = ledger.first_malformed or damage.place
         rows = rows.with_columns(file_start=pl.lit(file_start, pl.Int64), file=pl.lit(source.name))
         yield rows.select(*ROW, *["text", "file"] * bool(options.rejects))
-    if 2 * malformed > lines:
-        way_out = "--log-format" if is_log else "--time-format or --column"
-        raise DataError(
-            f"{source.name}: {malformed:,} of {lines:,} lines are malformed. Its first line is\n"
-            f"  {source.first_line}\nSay how they are written with {way_out}"
-        )
+    damage.refuse_if_mostly()
     ledger.warnings |= dict.fromkeys(source.warnings)
 
 
-def _note_malformed(dropped: pl.DataFrame, source: Input, ledger: Ledger) -> int:
-    malformed = dropped.filter(reason="malformed")
-    for line, text in malformed.select("line", "text").head(1).iter_rows():
-        ledger.first_malformed = ledger.first_malformed or f"{source.name}, line {line}"
-        if source.options.strict:
+@dataclass
+class _Damage:
+    """The malformed lines of one input, and when they are too many."""
+
+    source: Input
+    way_out: str
+    lines: int = 0
+    malformed: int = 0
+    place: str = ""  # of the first
+    text: str = ""
+
+    def note(self, lines: int, malformed: pl.DataFrame) -> None:
+        self.lines += lines
+        self.malformed += malformed.height
+        if malformed.height and not self.place:
+            self.place = f"{self.source.name}, line {malformed['line'][0]}"
+            self.text = malformed["text"][0][:SHOWN_LETTERS]
+        if self.malformed and self.source.options.strict:
             raise DataError(
-                f"{source.name}, line {line} is malformed:\n  {text[:300]}\n"
+                f"{self.place} is malformed:\n  {self.text}\n"
                 "Without --strict such lines are skipped"
             )
-    return malformed.height
+        if self.malformed == self.lines >= _ENOUGH_TO_JUDGE:
+            self.refuse_if_mostly()
+
+    def refuse_if_mostly(self) -> None:
+        if 2 * self.malformed > self.lines:
+            first_line = self.source.first_line
+            example = f"and the first that is malformed ({self.place}) reads\n  {self.text}\n"
+            raise DataError(
+                f"{self.source.name}: {self.malformed:,} of {self.lines:,} lines are malformed. "
+                f"Its first line is\n  {first_line}\n{example * (self.text != first_line)}"
+                f"Say how they are written with {self.way_out}"
+            )

@@ -24,10 +24,12 @@ NO_COUNTS = pl.DataFrame(
 
 def count(steps: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
     """For each host, its referrals and those that speak for it. `origin` if the log names it."""
-    link, url = pl.col("followed_link"), pl.col("url")
+    link, url, source, page = map(pl.col, ("followed_link", "url", "source", "page"))
+    is_deep = ~pl.col("from_root")
+    names_a_page = is_deep & (source != page) & source.is_in(page.implode())
     referred = (
         steps.lazy()
-        .select("via", proofs=pl.col("loaded_styles") | link & ~pl.col("from_root"), hints=link)
+        .select("via", proofs=pl.col("loaded_styles") | link & is_deep, hints=link | names_a_page)
         .group_by(host="via")
         .agg(pl.sum("proofs", "hints"), referrals=pl.len())
         .filter(~pl.col("host").str.contains(_MIRRORS))

@@ -22,6 +22,7 @@ Job: TypeAlias = Callable[[], pl.DataFrame]
 
 BLOCK_BYTES = 8 << 20
 LARGEST_DOCUMENT = 1 << 30
+SHOWN_LETTERS = 300  # of a line, in a message
 
 _HEAD_BYTES = 256 << 10
 _SAMPLE_LINES = 200
@@ -42,6 +43,7 @@ class Input:
     ) -> None:
         self.name, self.options, self.path, self.live = name, options, path, live
         self.warnings: list[str] = []
+        self._unwrapped: Callable[[pl.DataFrame], pl.DataFrame] = lambda lines: lines
         self.head = next(_gathered(blocks, 4 if live else _HEAD_BYTES), b"")
         self.is_binary = self.head.startswith(_BINARY)
         self._rest = blocks
@@ -80,7 +82,7 @@ class Input:
 
     @property
     def first_line(self) -> str:
-        return "".join(self.sample[:1])[:300]
+        return "".join(self.sample[:1])[:SHOWN_LETTERS]
 
     def blocks(self) -> Iterator[bytes]:
         """All of the bytes. There is only one pass, by this method or those below."""
@@ -132,7 +134,14 @@ class Input:
             first += lines.height
 
     def jobs(self, parse: Callable[[pl.DataFrame], pl.DataFrame]) -> Iterator[Job]:
-        return (partial(parse, lines) for lines in self.lines())
+        def job(lines: pl.DataFrame) -> pl.DataFrame:
+            return parse(self._unwrapped(lines))
+
+        return (partial(job, lines) for lines in self.lines())
+
+    def unwrap(self, how: Callable[[pl.DataFrame], pl.DataFrame]) -> None:
+        """From now on, the sample and the jobs see what each line holds instead of the line."""
+        self.sample, self._unwrapped = how(as_lines(self.sample))["text"].to_list(), how
 
 
 def as_lines(texts: list[str]) -> pl.DataFrame:

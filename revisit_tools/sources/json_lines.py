@@ -1,6 +1,7 @@
 """JSON as columns of text, for the logs, exports and tables that are written in it."""
 
 import io
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any, TypeAlias
@@ -13,6 +14,10 @@ from revisit_tools.sources.inputs import Input
 from revisit_tools.stream.errors import DataError
 
 DEEPEST = 1024  # orjson's limit; Polars has none, and would overflow its stack
+# JavaScript writes a lone surrogate where it has cut a title in the middle of an emoji.
+_HALF_A_LETTER = re.compile(
+    r"\\u[dD](?:[89abAB]..(?!\\u[dD][c-fC-F])|[c-fC-F]..(?<!\\u[dD][89abAB].{8}))"
+)
 
 # The keys that lead to each value, and whether it is a list, by the dotted name of the field.
 Paths: TypeAlias = dict[str, tuple[tuple[str, ...], bool]]
@@ -49,7 +54,8 @@ def decode(lines: pl.DataFrame, paths: Paths) -> pl.DataFrame:
 
 def load_document(source: Input) -> Any:
     try:
-        return orjson.loads(source.document().decode(errors="replace"))
+        text = source.document().decode(errors="replace")
+        return orjson.loads(_HALF_A_LETTER.sub(r"\\ufffd", text))
     except orjson.JSONDecodeError as error:
         raise DataError(
             f"{source.name}, line {error.lineno}: the JSON is cut off, broken or nested more than "

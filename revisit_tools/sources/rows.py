@@ -10,6 +10,7 @@ from revisit_tools.stream.record import TRANSITIONS
 
 SECOND = 1_000_000
 MINUTE = 60 * SECOND
+ME = "me"  # the user where the input names none
 
 REASONS = (
     *("asset", "background", "robot", "status", "method"),

@@ -10,7 +10,7 @@ import polars as pl
 from revisit_tools.sources.frames import run
 from revisit_tools.sources.options import Options
 from revisit_tools.sources.rows import MINUTE, SECOND, to_microseconds
-from revisit_tools.stream.errors import UsageError
+from revisit_tools.stream.errors import DataError, UsageError
 
 # Spellings that are not strftime patterns.
 UNIX, APACHE, _SECONDS = "unix", "%d/%b/%Y:%H:%M:%S %z", "%s"
@@ -23,11 +23,16 @@ _DATES = (
 )
 _CLOCKS = ("%H:%M:%S%.f", "%H:%M", "%I:%M:%S%.f %p", "%I:%M %p")
 _SPELLINGS = (
-    UNIX,
+    *(APACHE, UNIX),
     *map("".join, product(_DATES, _CLOCKS, (" %#z", ""))),
-    *(APACHE, "%Y%m%dT%H%M%S%#z", "%Y%m%dT%H%M%S", "%Y%m%d%H%M%S"),
+    *("%d/%b/%Y:%H:%M:%S%.f %#z", "%d/%b/%Y:%H:%M:%S%.f", "%d/%b/%Y %H:%M:%S%.f"),
+    *("%Y%m%dT%H%M%S%#z", "%Y%m%dT%H%M%S", "%Y%m%d%H%M%S"),
     *(date[:-1] for date in _DATES[1:]),
 )
+_NOISE = {
+    **dict.fromkeys([", ", "\u202f", "\xa0", " at "], " "),
+    **{f" {zone}{sign}": sign or "Z" for zone in ("UTC", "GMT") for sign in ("+", "-", "")},
+}
 _YEAR_1900, _YEAR_2200 = -2_208_988_800 * SECOND, 7_258_118_400 * SECOND
 _YEAR_1973 = 10**8 * SECOND  # smaller numbers are more likely a spreadsheet's days, or 20260329
 
@@ -53,12 +58,23 @@ class Clock:
         return run(times.select(ts)).to_series()
 
     @property
+    def may_swap_day_and_month(self) -> bool:
+        return self.day_first != self.month_first
+
+    @property
     def month_first(self) -> "Clock":
         return self._respelled(r"^%d([/-])%m", r"%m\1%d")
 
     @property
     def day_first(self) -> "Clock":
         return self._respelled(r"^%m([/-])%d", r"%d\1%m")
+
+    def doubt(self, place: str, example: str) -> DataError:
+        day, month = (c.spellings[0].replace("%.f", "") for c in (self.day_first, self.month_first))
+        return DataError(
+            f"{place}: the dates, such as {example!r}, do not tell whether the day or the month "
+            f"comes first; say --time-format {day!r} or --time-format {month!r}"
+        )
 
     def _respelled(self, old: str, new: str) -> "Clock":
         spellings = dict.fromkeys(re.sub(old, new, spelling) for spelling in self.spellings)
@@ -83,10 +99,18 @@ def clock_for(sample: pl.Series, options: Options, in_seconds: bool = False) -> 
     return Clock((*_fitting(sample.drop_nulls()), *[_SECONDS] * in_seconds), options.timezone)
 
 
+def log_clock(sample: pl.Series, options: Options, name: str) -> Clock:
+    """A log is not held back until its dates show whether the day or the month comes first."""
+    clock = clock_for(sample, options)
+    if clock.may_swap_day_and_month and not options.time_format:
+        raise clock.doubt(name, sample.drop_nulls()[0])
+    return clock
+
+
 def tidy(text: pl.Expr) -> pl.Expr:
     """Take out what people and spreadsheets add to a time, so that fewer spellings are needed."""
-    noise = {", ": " ", "\u202f": " ", "\xa0": " ", " at ": " ", " UTC": "Z", " GMT": "Z"}
-    return text.str.replace_many(noise)
+    # JavaScript ends a date with `GMT+0100 (Central European Time)`.
+    return text.str.split_exact(" (", 0).struct[0].str.replace_many(_NOISE, leftmost=True)
 
 
 def _fitting(unread: pl.Series) -> Iterator[str]:

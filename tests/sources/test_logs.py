@@ -3,8 +3,18 @@
 import orjson
 import pytest
 
-from revisit_tools.stream.errors import UsageError
-from tests.sources.writers import FIREFOX, HOST, LOGS, T0, Request, caddy, combined, common
+from revisit_tools.stream.errors import DataError, UsageError
+from tests.sources.writers import (
+    FIREFOX,
+    HOST,
+    LOGS,
+    T0,
+    Request,
+    caddy,
+    combined,
+    common,
+    json_lines,
+)
 
 STAMP = Request().time()
 SCRIPT = [
@@ -214,6 +224,7 @@ def test_urls_lose_fragment_credentials_and_tracking(read):
     spellings = {
         "/a?utm_source=x&id=7&gclid=y#top": "/a?id=7",
         "/b?": "/b",
+        "/d;jsessionid=1F?PHPSESSID=2&x=;": "/d?x=;",
         "/c?utm=kept&x_utm_source=kept": "/c?utm=kept&x_utm_source=kept",
         "HTTP://ann:secret@Shop.Example:80": "http://shop.example/",
         r"/caf\xC3\xA9": "/caf%C3%A9",
@@ -229,3 +240,36 @@ def test_broken_json_lines_are_counted_and_the_rest_read(read):
     visits = read([good[0], good[1][:90], deep, '{"level":"info","msg":"up"}', *good[1:]])
     assert len(visits) == 5
     assert visits.dropped == {"malformed": 3}
+
+
+@pytest.mark.parametrize(
+    "stamp",
+    ["29/Mar/2026:00:50:00", "29/Mar/2026:02:50:00.000 +02:00", "2026-03-29T00:50:00+00:00"],
+)
+def test_the_time_of_a_combined_log_may_be_spelled_otherwise(read, stamp):
+    assert read([combined(Request()).replace(STAMP, stamp)]).column("ts") == [T0]
+
+
+def test_a_log_does_not_guess_day_and_month(read):
+    log = [combined(Request()).replace(STAMP, "03/04/2026 00:50:00")]
+    with pytest.raises(DataError, match="--time-format '%m/%d/%Y %H:%M:%S'"):
+        read(log)
+    assert read(log, time_format="%d/%m/%Y %T").column("ts") == [T0 + 5 * 86400]
+
+
+@pytest.mark.parametrize("extra", ['rt=0.1 xff="198.51.100.7" up=1', '0.1 "198.51.100.7, ::1"'])
+def test_a_forwarded_address_may_follow_other_fields(read, extra):
+    assert read([f"{combined(Request())} {extra}"], visitor="ip")[0]["user"] == "198.51.100.7"
+
+
+@pytest.mark.parametrize("write", [common, caddy])
+def test_docker_may_wrap_any_log(read, write):
+    inner = list(map(write, SCRIPT))
+    wrapped = json_lines({"log": f"{line}\n", "stream": "stdout"} for line in inner)
+    assert read(wrapped) == read(inner)
+
+
+def test_a_json_logs_request_may_be_the_path_alone(read):
+    fields = {"@timestamp": Request().iso, "clientip": "192.0.2.1", "response": 200}
+    visits = read(json_lines(fields | {"verb": v, "request": f"/{v}"} for v in ("GET", "PUT")))
+    assert (visits.urls, visits.dropped) == (["/GET"], {"method": 1})

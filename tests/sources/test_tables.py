@@ -1,4 +1,5 @@
 import io
+import re
 from datetime import datetime
 
 import polars as pl
@@ -23,6 +24,7 @@ def table(*times):
         *("2026-03-29 00:50:00 UTC", "2026/03/29 0:50:00", "29.03.2026 00:50", "20260329005000"),
         *("3/29/2026, 12:50:00\u202fAM", "3/29/26 0:50", "29/03/2026 00:50", "29-Mar-2026 00:50"),
         *("March 29, 2026 at 12:50 AM", "Sun, 29 Mar 2026 00:50:00 GMT", "28 Mar 2026 19:50 -0500"),
+        "Sun Mar 29 2026 01:50:00 GMT+0100 (Central European Time)",
     ],
 )
 def test_times_as_people_write_them(read, time):
@@ -31,7 +33,7 @@ def test_times_as_people_write_them(read, time):
 
 @pytest.mark.parametrize("time", ["46110.03", "1.77475E+09", "soon"])
 def test_times_that_cannot_be_trusted_are_refused(read, time):
-    with pytest.raises(DataError, match="--time-format"):
+    with pytest.raises(DataError, match=rf"(?s)line 2.*{re.escape(time)}.*--time-format"):
         read(table(time))
 
 
@@ -47,6 +49,17 @@ def test_the_whole_column_tells_day_from_month(read, monkeypatch):
 def test_dates_that_do_not_tell_ask_for_a_time_format(read, times):
     with pytest.raises(DataError, match=r"line 2.*--time-format '%d/%m/%Y %H:%M'"):
         read(table(*times))
+
+
+def test_what_first_shows_late_in_a_file_is_still_read(read):
+    assert len(read(table(*["2026-03-29 00:50"] * 1500, "2026-03-30"))) == 2
+    visits = [{"ts": n, "url": A} for n in range(300)] + [{"ts": 300, "url": A, "user": "ann"}]
+    assert read(json_lines(visits)).column("user")[-2:] == ["me", "ann"]
+
+
+def test_a_title_cut_in_the_middle_of_an_emoji(read):
+    document = r'[{"ts":1,"url":"/","title":"\ud83d\ude00 \ud83d \uDE00"}]'
+    assert read(document).column("title") == ["\U0001f600 \ufffd \ufffd"]
 
 
 def test_time_format_and_timezone(read):

@@ -60,6 +60,11 @@ def test_a_cached_copy_elsewhere_is_not_the_site(read):
     assert set(read(log(reader)).column("transition")) == {"external"}
 
 
+def test_a_referrer_that_names_one_of_the_logs_pages_will_do_in_a_short_log(read):
+    visits = read(log([Request(T0, "/a"), Request(T0 + 900, "/b", f"{SITE}/a")]))
+    assert visits.column("transition") == ["external", "link"]
+
+
 def test_site_overrides_the_log(read):
     visits = read(log(readers(1)), sites=["https://Search.example/"])
     assert visits.column("transition") == ["link", "external"]

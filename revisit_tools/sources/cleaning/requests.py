@@ -48,6 +48,10 @@ def clean_requests(requests: pl.DataFrame, options: Options) -> Cleaned:
 def _describe(asked: pl.DataFrame, options: Options) -> pl.DataFrame:
     """What was asked for: `is_get`, `url`, its `origin` and `site`, and what `thing` it is."""
     asked = asked.with_columns(**{name: NO_TEXT for name in _WHAT if name not in asked.columns})
+    # What some JSON logs call the request is its target alone.
+    no_method = pl.coalesce("method", pl.lit("GET")) + " " + pl.col("request")
+    request = pl.when(pl.col("request").str.starts_with("/")).then(no_method).otherwise("request")
+    asked = asked.with_columns(request=request)
     request = pl.col("request").str.splitn(" ", 2)
     target = pl.coalesce(request.struct[1].str.replace(r" (?:HTTP/[0-9.]+|-)? *$", ""), "target")
     query = pl.col("query").str.strip_prefix("?")

@@ -11,22 +11,23 @@ _TRACKING = (
     "utm_[a-z_]+|gclid|gclsrc|gad_source|gad_campaignid|dclid|gbraid|wbraid|srsltid|_ga|_gl|fbclid"
     "|msclkid|yclid|ysclid|twclid|ttclid|igshid|igsh|li_fat_id|mc_cid|mc_eid|mkt_tok|_hsenc|_hsmi"
     "|__hs[a-z]+|hsCtaTracking|[pm]t?[km]_(?:campaign|source|medium|keyword|kwd|content|cid)"
-    "|vero_id|oly_(?:anon|enc)_id|s_kwcid|_openstat|ref_src"
+    "|vero_id|oly_(?:anon|enc)_id|s_kwcid|_openstat|ref_src|phpsessid|jsessionid"
 )
-_ALREADY_CLEAN = r"^(?:https?://[a-z0-9.-]+)?/[^?#\\]*$"
-_STYLES = "css|m?js|woff2?|ttf|otf|eot"
-_IMAGES = "png|jpe?g|gif|svgz?|webp|avif|ico|bmp|tiff?|heic|cur"
+_ALREADY_CLEAN = r"^(?:https?://[a-z0-9.-]+)?/[^?#;\\]*$"
+_STYLES = "css|m?js|axd|woff2?|ttf|otf|eot"
+_IMAGES = "png|jpe?g|gif|svgz?|webp|avif|ico|bmp|tiff?|heic|cur|xbm"
 _FILES = (
     "map|wasm|swf|webmanifest|json|xml|xsl|rss|atom|rdf|txt|ics|csv|pdf|epub|docx?|xlsx?|pptx?"
     "|mp[34]|m4[asv]|m3u8|webm|og[gv]|wav|flac|mov|avi|mkv|flv|vtt"
     "|zip|t?gz|bz2|xz|zst|7z|rar|tar|jar|exe|msi|dmg|deb|rpm|apk|iso|whl"
 )
 
-STYLE = rf"^[^?]*\.(?i:{_STYLES})(?:$|[?;])|/wp-admin/load-(?:scripts|styles)\.php"
+STYLE = rf"^[^?]*\.(?i:{_STYLES})(?:$|[?;])|/load(?:-scripts|-styles)?\.php\?"
 IMAGE = rf"^[^?]*\.(?i:{_IMAGES})(?:$|[?;])|/_next/image\?"
 FILE = (
     rf"^[^?]*\.(?i:{_FILES})(?:$|[?;])"
-    r"|^[^?]*/(?:feed|rss2?|atom)/?(?:$|\?)|[?&]feed=(?:rss|atom|comments)|/\.well-known/"
+    r"|^[^?]*/(?:feed|rss2?|atom)/?(?:$|\?)|[?&](?:feed=(?:rss|atom|comments)|format=feed)"
+    r"|/\.well-known/|^/apple-app-site-association"
 )
 BACKGROUND = (
     r"^[^?]*/(?:admin-ajax\.php|wp-cron\.php|xmlrpc\.php|wp-json(?:/|$|\?)|cdn-cgi/|socket\.io/)"
@@ -79,7 +80,7 @@ def _respell(urls: pl.Series, options: Options) -> pl.Series:
             origin.str.to_lowercase()
             .str.replace("//.*@", "//")
             .str.replace("^(http://.*):80$|^(https://.*):443$", "$1$2"),
-            parts=rest.str.splitn("?", 2),
+            parts=rest.str.replace("(?i);jsessionid=[^?/]*", "").str.splitn("?", 2),
         )
         .select(
             origin,

@@ -10,10 +10,10 @@ from revisit_tools.sources.cleaning.urls import clean_urls, is_web
 from revisit_tools.sources.cleaning.visitors import anonymized
 from revisit_tools.sources.frames import NO_TEXT, run
 from revisit_tools.sources.options import Options
-from revisit_tools.sources.rows import ROW, Cleaned, Kind, Reason, Transition, reason
+from revisit_tools.sources.rows import ME, ROW, Cleaned, Kind, Reason, Transition, reason
 
 _DEFAULTS = {
-    "user": pl.lit("me"),
+    "user": pl.lit(ME),
     "title": NO_TEXT,
     "referrer": NO_TEXT,
     "transition": pl.lit(None, Transition),

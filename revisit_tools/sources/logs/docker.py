@@ -1,4 +1,4 @@
-"""A common or combined log as Docker keeps it on disk, each line wrapped in JSON."""
+"""A common, combined or JSON log as Docker keeps it on disk, each line wrapped in JSON."""
 
 from collections.abc import Iterator
 
@@ -6,8 +6,7 @@ import polars as pl
 
 from revisit_tools.sources.inputs import Input, Job
 from revisit_tools.sources.json_lines import decode, sample_objects
-from revisit_tools.sources.logs import combined, common
-from revisit_tools.sources.logs.ncsa import NcsaLayout
+from revisit_tools.sources.logs import combined, common, json_log
 
 
 def recognises(source: Input) -> bool:
@@ -15,14 +14,12 @@ def recognises(source: Input) -> bool:
 
 
 def read(source: Input) -> Iterator[Job]:
-    sample = [str(value.get("log")).rstrip() for value in sample_objects(source)]
-    layout = NcsaLayout(combined.ENDING, source, sample)
-    if not layout.fits_sample():
-        layout = NcsaLayout(common.ENDING, source, sample)
+    source.unwrap(_unwrapped)
+    if json_log.recognises(source):
+        return json_log.read(source)
+    return combined.read(source) if combined.recognises(source) else common.read(source)
 
-    def parse(lines: pl.DataFrame) -> pl.DataFrame:
-        unwrapped = decode(lines, {"log": (("log",), False)})
-        text = pl.coalesce(pl.col("$log").str.strip_chars_end(), "text")
-        return layout.parse(unwrapped.select("line", text=text))
 
-    return source.jobs(parse)
+def _unwrapped(lines: pl.DataFrame) -> pl.DataFrame:
+    inner = pl.col("$log").str.strip_chars_end()
+    return decode(lines, {"log": (("log",), False)}).select("line", text=pl.coalesce(inner, "text"))

@@ -25,20 +25,22 @@ _USUAL_NAMES = {
     "client": f"{_header('cf-connecting-ip')} {_header('x-forwarded-for')} xff "
     f"proxy_add_x_forwarded_for OriginalIP request.client_ip {_header('x-real-ip')} client_ip "
     "ClientHost ClientAddr c-ip remote_addr remote_ip request.remote_ip request.remote_addr "
-    "remote_host client remote ip",
+    "remote_host httpRequest.remoteIp client remote ip",
     "request": "request request_line",
-    "method": "request_method method request.method cs-method ClientRequestMethod http_method verb",
+    "method": "request_method method request.method cs-method ClientRequestMethod "
+    "httpRequest.requestMethod http_method verb",
     "target": "request_uri request.uri ClientRequestURI RequestPath cs-uri url request_url uri "
-    "cs-uri-stem path ClientRequestPath document_uri",
+    "cs-uri-stem path ClientRequestPath httpRequest.requestUrl document_uri",
     "query": "args query_string cs-uri-query query",
-    "status": "status sc-status DownstreamStatus EdgeResponseStatus status_code response_status",
+    "status": "status sc-status DownstreamStatus EdgeResponseStatus httpRequest.status "
+    "status_code response_status response_code response",
     "host": "x-host-header request.host ClientRequestHost RequestHost http_host host cs-host "
     "server_name vhost",
     "port": "server_port s-port",
     "scheme": f"{_header('x-forwarded-proto')} scheme RequestScheme ClientRequestScheme "
     "cs-protocol",
-    "referrer": f"{_header('referer')} {_header('referrer')} ClientRequestReferer",
-    "agent": f"{_header('user-agent')} ClientRequestUserAgent agent ua",
+    "referrer": f"{_header('referer')} {_header('referrer')} ClientRequestReferer httpRequest.referer",
+    "agent": f"{_header('user-agent')} ClientRequestUserAgent httpRequest.userAgent agent ua",
     "type": "sent_http_content_type sc-content-type resp_headers.Content-Type "
     "downstream_Content-Type EdgeResponseContentType upstream_http_content_type",
     "purpose": f"{_header('sec-purpose')} {_header('purpose')} {_header('x-moz')}",
@@ -86,7 +88,7 @@ class Roles:
             if role not in ("time", "date")
         }
         if "request" in parts:  # it is what the client sent; the others may have been rewritten
-            parts = {r: part for r, part in parts.items() if r not in ("method", "target", "query")}
+            parts = {r: part for r, part in parts.items() if r not in ("target", "query")}
         requests = run(fields.select("line", "text", ts=pl.when("fits").then(self.time), **parts))
         return requests.with_columns(clock.read(requests["ts"]))
 

@@ -7,7 +7,7 @@ import polars as pl
 from revisit_tools.sources.inputs import Input, Job, as_lines
 from revisit_tools.sources.json_lines import Paths, decode, paths_in, sample_objects
 from revisit_tools.sources.logs.fields import Roles
-from revisit_tools.sources.times import clock_for
+from revisit_tools.sources.times import log_clock
 from revisit_tools.stream.errors import DataError
 
 # Caddy and Traefik log a header only when it was sent, so the first lines may not show it.
@@ -40,7 +40,7 @@ def read(source: Input) -> Iterator[Job]:
         raise DataError(f"{source.name}: no {' and no '.join(lacking)} is logged; log it too")
     paths = {name: paths[name] for name in roles.names}
     times = decode(as_lines(source.sample), paths).select(roles.time).to_series()
-    clock = clock_for(times, source.options)
+    clock = log_clock(times, source.options, source.name)
     unsent = [
         f"${roles.fields[role][-1]}" for role in ("referrer", "agent") if role in roles.fields
     ]

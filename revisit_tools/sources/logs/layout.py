@@ -10,7 +10,7 @@ from revisit_tools.sources.frames import run
 from revisit_tools.sources.inputs import Input, as_lines
 from revisit_tools.sources.logs.directives import Field, Token
 from revisit_tools.sources.logs.fields import Roles
-from revisit_tools.sources.times import clock_for, given_clock
+from revisit_tools.sources.times import given_clock, log_clock
 from revisit_tools.stream.errors import UsageError
 
 _MOST_TOKENS = 500
@@ -59,9 +59,8 @@ class Layout:
             self._clock = given_clock(spelling, source.options)
         else:
             fitting = self.fields(self._sample).filter("fits")
-            self._clock = clock_for(
-                run(fitting.select(self.roles.time)).to_series(), source.options
-            )
+            times = run(fitting.select(self.roles.time)).to_series()
+            self._clock = log_clock(times, source.options, source.name)
 
     def fits_sample(self) -> bool:
         """Whether a third of the first lines fit, at least; the rest may be the server's errors."""

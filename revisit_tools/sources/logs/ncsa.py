@@ -13,7 +13,10 @@ _LOGIN = "(?: -|(?: [^ -][^ ]*)+)"
 # The client stands before the dash of `%l`, and whatever syslog or Docker put first falls away.
 _HOST_AND_CLIENT = rf"(?:^| )(?:({_HOST}) )?({_CLIENT}|-)(?:, ?{_CLIENT})* -{_LOGIN}$"
 _ADDRESS = r"[0-9]+\.[0-9]+\.[0-9]+\.[0-9x]+|[0-9A-Fa-f]*:[0-9A-Fa-f]*:[0-9A-Fa-f:.]*"
-_FORWARDED = rf'^ "?({_ADDRESS})(?:[", ]|$)'
+# X-Forwarded-For is the first extra field, or has its name before it, or is the last and in quotes.
+_FORWARDED = (
+    rf'(?:^ |(?i:xff|forwarded.for)[=:] ?)"?({_ADDRESS})(?:[", ]|$)|"({_ADDRESS})(?:,[^"]*)?"$'
+)
 _NO_NAME = ' "" ['  # how Apache logs a login with an empty name
 
 
@@ -23,9 +26,8 @@ class NcsaLayout(Layout):
     compound_fields = ("who", "rest")
     derived_fields = ("remote_addr", "server_name", "http_x_forwarded_for", "http_sec_purpose")
 
-    def __init__(self, ending: str, source: Input, sample: list[str] | None = None) -> None:
-        tokens = compile_format(f'$who [$time_local] "$request" $status {ending}')
-        super().__init__(tokens, source, sample)
+    def __init__(self, ending: str, source: Input) -> None:
+        super().__init__(compile_format(f'$who [$time] "$request" $status {ending}'), source)
 
     def fields(self, lines: pl.DataFrame) -> pl.LazyFrame:
         text = lines["text"]
@@ -40,7 +42,9 @@ class NcsaLayout(Layout):
         return fields.lazy().with_columns(
             client.alias("$remote_addr"),
             host.alias("$server_name"),
-            extra.str.extract(_FORWARDED).alias("$http_x_forwarded_for"),
+            pl.coalesce(extra.str.extract_groups(_FORWARDED).struct.unnest()).alias(
+                "$http_x_forwarded_for"
+            ),
             extra.str.extract(r'[ "=](prefetch)(?:[ ";]|$)').alias("$http_sec_purpose"),
         )
 

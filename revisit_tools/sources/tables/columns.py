@@ -21,11 +21,12 @@ _USUAL_NAMES = {
     "event_time event_timestamp used_at time_stamp time_utc unix_time epoch visited time "
     "last_visit_time_timestamp last_visit_time last_visited created_at when",
     "date": "date visit_date day last_visit_date",
-    "url": "url page_url page_location uri href link address navigated_to_url page page_path path",
-    "user": "user user_id visitor visitor_id panelist_id user_pseudo_id client_id distinct_id "
-    "anonymous_id uid username participant participant_id person",
+    "url": "url page_url page_location uri href link address navigated_to_url title_url page page_path path",
+    # An analytics export has a user_id only for those who signed in.
+    "user": "user user_pseudo_id anonymous_id user_id visitor visitor_id panelist_id client_id "
+    "distinct_id uid username participant participant_id person ip ip_address client_ip session_id",
     "title": "title page_title metadata.title",
-    "referrer": "referrer referer page_referrer referrer_url referring_url",
+    "referrer": "referrer referer page_referrer referrer_url referring_url visited_from",
     "transition": "transition page_transition transition_type visit_type",
 }
 _TRANSITIONS = dict(CORE_TYPES) | {name: name for name in TRANSITIONS} | {"start_page": "external"}
@@ -65,10 +66,12 @@ def read_table(loads: Iterable[Job], columns: dict[str, str], source: Input) -> 
     else:
         return
     time = _time(first)
-    times = first.select(time).to_series().drop_nulls().head(_SAMPLE_ROWS)
+    times = first.select(time).to_series().drop_nulls()
+    # A time of another length may well have another spelling.
+    times = times.head(_SAMPLE_ROWS).append(times.filter(times.str.len_bytes().is_first_distinct()))
     clock = clock_for(times, source.options, in_seconds=columns.get("ts") == "ts")
     held = [first]
-    if not source.options.time_format and clock.day_first != clock.month_first:
+    if not source.options.time_format and clock.may_swap_day_and_month:
         clock = _settle_order(clock, held, loads, source)
     for load in chain((frame.clone for frame in held), loads):
         yield partial(_visits, load, time, clock, source)
@@ -131,15 +134,7 @@ def _settle_order(
         held.append(load())
     if doubtful is None:
         return clock
-    raise DataError(
-        f"{source.name}, line {doubtful[0]}: the dates, such as {doubtful[1]!r}, do not tell "
-        f"whether the day or the month comes first; say --time-format "
-        f"{_example(clock.day_first)!r} or --time-format {_example(clock.month_first)!r}"
-    )
-
-
-def _example(clock: Clock) -> str:
-    return clock.spellings[0].replace("%.f", "")
+    raise clock.doubt(f"{source.name}, line {doubtful[0]}", doubtful[1])
 
 
 def _visits(load: Job, time: pl.Expr, clock: Clock, source: Input) -> pl.DataFrame:

@@ -6,18 +6,16 @@ import polars as pl
 
 from revisit_tools.sources.inputs import Input, Job
 from revisit_tools.sources.json_lines import Paths, decode, paths_in, sample_objects
+from revisit_tools.sources.rows import ME
 from revisit_tools.sources.tables.columns import needed_columns, read_table
 
 # The first lines may happen to lack these.
-_OPTIONAL: Paths = {name: ((name,), False) for name in ("title", "referrer", "transition")}
+_OPTIONAL: Paths = {name: ((name,), False) for name in ("user", "title", "referrer", "transition")}
 
 
 def recognises(source: Input) -> bool:
-    return (
-        bool(sample_objects(source))
-        and source.sample[0].lstrip()[0] not in '["'
-        and (source.sample[0].strip() != "{")
-    )
+    # A JSON list, too, may have an object on each line.
+    return bool(sample_objects(source)) and not source.first_line.lstrip().startswith("[")
 
 
 def read(source: Input) -> Iterator[Job]:
@@ -28,6 +26,7 @@ def read(source: Input) -> Iterator[Job]:
     wanted = _OPTIONAL | {field: paths[name] for field, name in columns.items()}
 
     def load(lines: pl.DataFrame) -> pl.DataFrame:
-        return decode(lines, wanted).rename(lambda name: name.removeprefix("$"))
+        table = decode(lines, wanted).rename(lambda name: name.removeprefix("$"))
+        return table if "user" in columns else table.with_columns(pl.col("user").fill_null(ME))
 
     return read_table(source.jobs(load), columns, source)
