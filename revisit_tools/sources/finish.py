@@ -1,7 +1,6 @@
 """Step 3 of 3: rows to visits. This needs only the facts and each user's own rows."""
 
 import io
-import logging
 from collections.abc import Iterable, Iterator
 
 import polars as pl
@@ -19,8 +18,6 @@ from revisit_tools.stream.record import INGESTED_FIELDS
 
 _TOO_SOON_FOR_A_CLICK = 2 * SECOND
 _ENDPOINT = r"/(?:api|ajax|graphql|_next/data)(?:$|[/?])"
-
-log = logging.getLogger(__name__)
 
 
 def finish(
@@ -48,21 +45,22 @@ def finish(
 
 def to_json_lines(visits: pl.DataFrame) -> bytes:
     """Without the fields that are null, and with whole seconds as integers."""
-    fields = [column for column in visits if column.null_count() < visits.height]
-    if not fields:
+    if visits.is_empty():
         return b""
-    ts = pl.col("ts")
-    is_whole = (visits["ts"] % SECOND == 0).all()
-    buffer = io.BytesIO()
-    pl.DataFrame(fields).with_columns(ts // SECOND if is_whole else to_seconds(ts)).write_ndjson(
-        buffer
-    )
-    # Inside a string every quote is escaped, so none of these can be a part of one.
-    lines = buffer.getvalue() if is_whole else buffer.getvalue().replace(b'.0,"user":', b',"user":')
-    for field in fields:
-        if field.has_nulls():
-            lines = lines.replace(f',"{field.name}":null'.encode(), b"")
-    return lines
+    # Polars writes every row alike, so rows of each shape are written apart.
+    marks = [pl.col("ts") % SECOND == 0, *(pl.col(name).is_null() for name in visits.columns)]
+    shape = pl.sum_horizontal(mark * 2**place for place, mark in enumerate(marks))
+    alike = visits.with_columns(shape=shape).with_row_index().partition_by("shape")
+    lines = pl.concat(rows.select("index", text=_as_json(rows)) for rows in alike).sort("index")
+    lines.select("text").write_csv(file := io.BytesIO(), include_header=False, quote_style="never")
+    return file.getvalue()
+
+
+def _as_json(alike: pl.DataFrame) -> pl.Expr:
+    first, ts = alike.row(0, named=True), pl.col("ts")
+    seconds = to_seconds(ts) if first["ts"] % SECOND else ts // SECOND
+    given = [name for name in INGESTED_FIELDS[1:] if first[name] is not None]
+    return pl.struct(seconds, *given).struct.json_encode()
 
 
 def _with_background(pages: pl.DataFrame, before: pl.DataFrame) -> pl.DataFrame:

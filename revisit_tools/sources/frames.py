@@ -4,7 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import polars as pl
 
@@ -15,11 +15,26 @@ NO_TEXT = pl.lit(None, pl.String)
 
 # Each thread holds a block of input and all that is cut from it.
 _THREADS = min(os.cpu_count() or 1, 4)
+_LIKE_AN_ARCHIVE = (b"x", b"\x1f", b"(")  # Polars would try to unpack a text such as `x^2`
 
 
 def run(query: pl.LazyFrame) -> pl.DataFrame:
     """Our frames are blocks already, so the streaming engine would only add its overhead."""
     return query.collect(engine="in-memory")
+
+
+def read_cells(block: bytes, eol_char: str = "\n", **options: Any) -> pl.DataFrame:
+    """`read_csv` without a header, for text that may be empty or not UTF-8."""
+    padding = int(block.startswith(_LIKE_AN_ARCHIVE))
+    return pl.read_csv(
+        eol_char.encode() * padding + block,
+        eol_char=eol_char,
+        skip_lines=padding,
+        has_header=False,
+        encoding="utf8-lossy",
+        raise_if_empty=False,
+        **options,
+    )
 
 
 def per_distinct(
@@ -49,6 +64,13 @@ def rewrite(texts: pl.Series, where: pl.Series, how: Callable[[pl.Series], pl.Se
     chosen = texts.gather(places)
     distinct = chosen.unique()
     return texts.clone().scatter(places, chosen.replace_strict(distinct, how(distinct)))
+
+
+def index_of(wanted: pl.Series, values: pl.Series) -> pl.Series:
+    """Where each wanted value is among the values, which are in order, or null."""
+    places = values.search_sorted(wanted)
+    found = values.extend_constant(None, 1).gather(places) == wanted
+    return pl.select(pl.when(found).then(places)).to_series()
 
 
 def in_threads(work: Callable[[A], B], items: Iterable[A]) -> Iterator[B]:

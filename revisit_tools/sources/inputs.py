@@ -11,7 +11,7 @@ from typing import BinaryIO, TypeAlias
 
 import polars as pl
 
-from revisit_tools.sources.frames import rewrite
+from revisit_tools.sources.frames import read_cells, rewrite
 from revisit_tools.sources.options import Options
 from revisit_tools.stream.errors import DataError
 from revisit_tools.stream.files import whole_lines
@@ -41,7 +41,7 @@ class Input:
         path: Path | None = None,
         live: bool = False,
     ) -> None:
-        self.name, self.options, self.path, self.live = name, options, path, live
+        self.name, self.options, self.live, self._path = name, options, live, path
         self.warnings: list[str] = []
         self._unwrapped: Callable[[pl.DataFrame], pl.DataFrame] = lambda lines: lines
         self.head = next(_gathered(blocks, 4 if live else _HEAD_BYTES), b"")
@@ -97,13 +97,24 @@ class Input:
             )
         return content.removeprefix(codecs.BOM_UTF8)
 
+    @property
+    def plain_file(self) -> Path | None:
+        """Where a binary input is to be had as it is, unless it was packed or piped."""
+        if self._path:
+            with self._path.open("rb") as file:
+                if file.read(4) == self.head[:4]:
+                    return self._path
+        return None
+
     @contextmanager
     def seekable(self) -> Iterator[BinaryIO]:
-        """For the formats that are read from the end: a copy on disk that has no name."""
-        with tempfile.TemporaryFile() as copy:
-            copy.writelines(self.blocks())
-            copy.seek(0)
-            yield copy
+        """For the formats that are read from the end: the file, or a copy that has no name."""
+        path = self.plain_file
+        with path.open("rb") if path else tempfile.TemporaryFile() as file:
+            if not path:
+                file.writelines(self.blocks())
+                file.seek(0)
+            yield file
 
     def whole_lines(self) -> Iterator[bytes]:
         for block in whole_lines(
@@ -117,15 +128,7 @@ class Input:
         """Frames of `line`, the number, and `text`, without the blank lines."""
         first = 1
         for block in self.whole_lines():
-            lines = pl.read_csv(
-                block,
-                has_header=False,
-                separator="\n",
-                quote_char=None,
-                encoding="utf8-lossy",
-                schema={"text": pl.String},
-                raise_if_empty=False,
-            )
+            lines = read_cells(block, separator="\n", quote_char=None, schema={"text": pl.String})
             texts = lines["text"]
             # A log that was truncated under its writer begins with NULs.
             texts = rewrite(texts, (texts < "!") | (texts >= "\ufeff"), _without_lead)

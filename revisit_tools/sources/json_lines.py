@@ -16,7 +16,7 @@ from revisit_tools.stream.errors import DataError
 DEEPEST = 1024  # orjson's limit; Polars has none, and would overflow its stack
 # JavaScript writes a lone surrogate where it has cut a title in the middle of an emoji.
 _HALF_A_LETTER = re.compile(
-    r"\\u[dD](?:[89abAB]..(?!\\u[dD][c-fC-F])|[c-fC-F]..(?<!\\u[dD][89abAB].{8}))"
+    rb"\\u[dD](?:[89abAB]..(?!\\u[dD][c-fC-F])|[c-fC-F]..(?<!\\u[dD][89abAB].{8}))"
 )
 
 # The keys that lead to each value, and whether it is a list, by the dotted name of the field.
@@ -54,8 +54,8 @@ def decode(lines: pl.DataFrame, paths: Paths) -> pl.DataFrame:
 
 def load_document(source: Input) -> Any:
     try:
-        text = source.document().decode(errors="replace")
-        return orjson.loads(_HALF_A_LETTER.sub(r"\\ufffd", text))
+        content = source.document().decode(errors="replace").encode()
+        return orjson.loads(_HALF_A_LETTER.sub(rb"\\ufffd", content))
     except orjson.JSONDecodeError as error:
         raise DataError(
             f"{source.name}, line {error.lineno}: the JSON is cut off, broken or nested more than "

@@ -6,6 +6,7 @@ from hashlib import blake2b
 import polars as pl
 
 from revisit_tools.sources.archive import Manifest
+from revisit_tools.sources.frames import index_of
 from revisit_tools.sources.rows import IDENTITY
 from revisit_tools.store.change import Change
 
@@ -26,8 +27,7 @@ def among(digests: pl.Series, rows: pl.DataFrame, manifest: Manifest) -> pl.Seri
     """Which rows were forgotten. The digests are sorted, so it hardly matters how many they are."""
     if digests.is_empty():
         return pl.repeat(False, rows.height, eager=True)
-    wanted = digests_of(rows, manifest)
-    return digests.gather(digests.search_sorted(wanted).clip(0, len(digests) - 1)) == wanted
+    return index_of(digests_of(rows, manifest), digests).is_not_null()
 
 
 def load(manifest: Manifest) -> pl.Series:

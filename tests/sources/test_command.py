@@ -6,6 +6,7 @@ import lzma
 import os
 import pty
 import signal
+import stat
 import subprocess
 
 import orjson
@@ -17,6 +18,7 @@ from revisit_tools.sources.ingest import ingest
 from revisit_tools.stream.errors import DataError, UsageError
 from revisit_tools.stream.record import visits_of
 from tests.helpers import run, shared
+from tests.sources.waiting import wait_for
 from tests.sources.writers import HOST, LOGS, T0, Request, combined, json_lines, zipped
 
 REQUESTS = [Request(T0 + 10 * n, f"/docs/{n}") for n in range(4)]
@@ -182,6 +184,33 @@ def test_long_work_shows_progress_and_ctrl_c_leaves_nothing(tmp_path):
             process.kill()
     os.close(terminal)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_the_copy_of_a_database_is_private_and_goes_with_the_process(tmp_path, stop):
+    with subprocess.Popen(
+        ["ingest"],
+        stdin=subprocess.PIPE,
+        env=os.environ | {"TMPDIR": str(tmp_path)},
+        preexec_fn=lambda: signal.signal(stop, signal.SIG_DFL),
+    ) as process:
+        process.stdin.write(b"SQLite format 3\0" + bytes(1 << 20))
+        process.stdin.flush()
+        (copy,) = wait_for(lambda: list(tmp_path.glob("*/history")))
+        assert stat.S_IMODE(copy.parent.stat().st_mode) == 0o700
+        process.send_signal(stop)
+        assert process.wait(30) == 128 + stop
+    assert not list(tmp_path.iterdir())
+
+
+def test_follow_keeps_the_order_of_lines_that_come_together():
+    done = run("ingest --follow -v", LOGS["combined"](REQUESTS[n] for n in (0, 2, 1, 3)))
+    visits = list(map(orjson.loads, done.stdout.splitlines()))
+    assert [(v["ts"] - T0, v["url"][-1]) for v in visits] == [
+        *((0, "0"), (20, "2")),
+        *((20, "1"), (30, "3")),
+    ]
+    assert "1 came late" in done.stderr
 
 
 def test_follow_answers_each_line_before_the_next_comes(tmp_path):

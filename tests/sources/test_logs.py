@@ -110,6 +110,11 @@ def test_known_robots_and_prefetches_go_unless_kept(read):
     assert len(read(log, keep_robots=True)) == 5
 
 
+def test_traefiks_dashes_mean_that_headers_are_not_logged(read):
+    line = combined(Request(agent="-")) + ' 12 "web@docker" "http://172.18.0.2:80" 3ms'
+    assert read([line]) == read([common(Request())])
+
+
 def test_a_prefetch_is_seen_long_after_the_first_lines(read):
     guess = orjson.loads(caddy(Request(T0, "/guess")))
     guess["request"]["headers"]["Sec-Purpose"] = ["prefetch"]

@@ -7,7 +7,7 @@ import pytest
 
 from revisit_tools.sources import inputs, opening
 from revisit_tools.stream.errors import DataError, UsageError
-from tests.sources.writers import T0, WINDOWS_EPOCH, json_lines
+from tests.sources.writers import HISTORIES, T0, WINDOWS_EPOCH, json_lines
 
 A = "https://a.example/"
 
@@ -60,6 +60,13 @@ def test_what_first_shows_late_in_a_file_is_still_read(read):
 def test_a_title_cut_in_the_middle_of_an_emoji(read):
     document = r'[{"ts":1,"url":"/","title":"\ud83d\ude00 \ud83d \uDE00"}]'
     assert read(document).column("title") == ["\U0001f600 \ufffd \ufffd"]
+
+
+def test_text_that_begins_like_an_archive_is_text(read):
+    visit = {"ts": T0, "user": "me", "url": A, "title": "x^2", "transition": "link"}
+    assert read(["title,ts,url,transition", f"x^2,{T0},{A},link"]) == [visit]
+    assert read(HISTORIES["chromium"]([visit])) == [visit]
+    assert read(b"x^2\n" + json_lines([visit])) == [visit]
 
 
 def test_time_format_and_timezone(read):

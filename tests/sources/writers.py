@@ -170,12 +170,14 @@ LOGS = {
 
 
 def database(**tables):
-    """A SQLite file. Each table is its column list and its rows."""
+    """A SQLite file. Each table is its column list, its rows, and the columns of any indexes."""
     with closing(sqlite3.connect(":memory:")) as db:
-        for name, (columns, rows) in tables.items():
+        for name, (columns, rows, *indexes) in tables.items():
             db.execute(f"create table {name} ({columns})")
             marks = ", ".join("?" * (columns.count(",") + 1))
             db.executemany(f"insert into {name} values ({marks})", rows)
+            for number, indexed in enumerate(indexes):
+                db.execute(f"create index {name}_{number} on {name} ({indexed})")
         db.commit()
         return db.serialize()
 
@@ -198,7 +200,7 @@ def chromium(visits):
     codes = {"link": 0, "typed": 1, "bookmark": 2, "search": 5, "back": 0x01000000}
     pages, rows = _numbered(visits)
     return database(
-        urls=("id integer primary key, url, title", pages),
+        urls=("id integer primary key, url, title", pages, "url"),
         visits=(
             "id integer primary key, url, from_visit, visit_time, transition, visit_duration",
             [
@@ -210,6 +212,7 @@ def chromium(visits):
                 )
                 for *ids, v in rows
             ],
+            *("url", "from_visit", "visit_time"),
         ),
         keyword_search_terms=("keyword_id, url_id", []),
     )
@@ -223,6 +226,7 @@ def firefox(visits):
         moz_historyvisits=(
             "id integer primary key, place_id, from_visit, visit_date, visit_type",
             [(*ids, _microseconds(v), codes.get(v["transition"], 1)) for *ids, v in rows],
+            *("place_id, visit_date", "from_visit", "visit_date"),
         ),
     )
 
@@ -234,6 +238,7 @@ def safari(visits):
         history_visits=(
             "id integer primary key, history_item, visit_time real, title",
             [(number, page, v["ts"] - 978307200, v["title"]) for number, page, _, v in rows],
+            *("history_item, visit_time", "visit_time"),
         ),
     )
 

@@ -2,17 +2,22 @@
 
 import polars as pl
 
-from revisit_tools.sources.frames import run
+from revisit_tools.sources.frames import index_of
 from revisit_tools.sources.rows import Reason, Transition
 
 _LONGEST_CHAIN_BITS = 8  # browsers give up after 20 redirects, but a page may refresh for days
 
 
+def with_pages(visits: pl.DataFrame, pointer: str, pages: pl.DataFrame) -> pl.DataFrame:
+    """Add the columns of the page whose `id` the pointer holds."""
+    pages = pages.sort("id")
+    return visits.with_columns(pages.drop("id", "line")[index_of(visits[pointer], pages["id"])])
+
+
 def with_parents(rows: pl.DataFrame, pointer: pl.Expr) -> pl.DataFrame:
     """Add `parent`, the index of the row whose `id` the pointer holds."""
-    ids = rows.lazy().select(pointer="id", parent=pl.row_index()).unique("pointer")
-    pointing = rows.lazy().with_columns(pointer=pointer)
-    return run(pointing.join(ids, "pointer", "left", maintain_order="left"))
+    rows = rows.sort("id", maintain_order=True)
+    return rows.with_columns(parent=index_of(rows.select(pointer).to_series(), rows["id"]))
 
 
 def of_parent(value: pl.Expr) -> pl.Expr:

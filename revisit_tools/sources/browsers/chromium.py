@@ -4,7 +4,12 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from revisit_tools.sources.browsers.chains import fold_redirects, of_parent, with_parents
+from revisit_tools.sources.browsers.chains import (
+    fold_redirects,
+    of_parent,
+    with_pages,
+    with_parents,
+)
 from revisit_tools.sources.browsers.database import read_table, tables_of
 from revisit_tools.sources.inputs import Input, Job
 from revisit_tools.sources.rows import Transition, reason
@@ -46,9 +51,8 @@ def _rows(visits: pl.DataFrame, pages: pl.DataFrame) -> pl.DataFrame:
     unfinished = _has(_CHAIN_START | _REDIRECT) & ~_has(_CHAIN_END)
     linked = pl.col("from_visit", "opener_visit").replace(0, None)  # an opener is another tab
     return (
-        with_parents(visits, pl.coalesce(linked))
-        .rename({"url": "page", "transition": "bits"})
-        .join(pages.select("url", "title", page="id"), "page", "left", maintain_order="left")
+        with_pages(with_parents(visits, pl.coalesce(linked)), "url", pages)
+        .rename({"transition": "bits"})
         .with_columns(
             ts=pl.col("visit_time") - WINDOWS_EPOCH,
             redirected=~_has(_CHAIN_START) & of_parent(unfinished),

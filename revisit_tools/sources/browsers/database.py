@@ -6,11 +6,13 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from itertools import starmap
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
 import polars as pl
 
+from revisit_tools.sources.frames import read_cells
 from revisit_tools.sources.inputs import Input
 from revisit_tools.stream.errors import DataError
 
@@ -18,7 +20,7 @@ MAGIC = b"SQLite format 3\0"
 
 _SIDECARS = ("-wal", "-journal")
 _ATTEMPTS = 20
-_SEPARATOR, _EMPTY = "\x1f", "''"
+_SEPARATOR = "\x1f"
 
 _snapshots: WeakKeyDictionary[Input, sqlite3.Connection] = WeakKeyDictionary()
 
@@ -37,26 +39,31 @@ def read_table(source: Input, table: str, **columns: type[pl.DataType]) -> pl.Da
         present = {row[1] for row in database.execute(f"pragma table_info({table})")}
         if not present:
             raise DataError(f"{source.name}: it has no table {table}; check --format")
+        wanted = {name: kind for name, kind in columns.items() if name in present}
         # A whole column crosses into Python as one value, which is several times faster than rows.
-        joined = [
-            f"cast(group_concat({_as_text(name, kind) if name in present else _EMPTY}, :s) as blob)"
-            for name, kind in columns.items()
-        ]
-        query = f"select {', '.join(joined)} from {table} not indexed"
-        values = database.execute(query, {"s": _SEPARATOR}).fetchone()
-    return pl.DataFrame(
-        _split(value).cast(kind, strict=False).alias(name)
-        for (name, kind), value in zip(columns.items(), values, strict=True)
-    ).with_columns(line=pl.int_range(1, pl.len() + 1, dtype=pl.Int64))
+        selected = ", ".join(["count(*)", *starmap(_joined, wanted.items())])
+        query = f"select {selected} from {table} not indexed"
+        height, *values = database.execute(query, {"separator": _SEPARATOR}).fetchone()
+    return pl.select(line=pl.int_range(1, height + 1)).with_columns(
+        *map(_split, values, wanted.items()),
+        **{name: pl.lit(None, kind) for name, kind in columns.items() if name not in present},
+    )
 
 
-def _as_text(name: str, kind: type[pl.DataType]) -> str:
-    return f"ifnull(replace({name}, :s, ' '), '')" if kind is pl.String else f"ifnull({name}, '')"
+def _joined(name: str, kind: type[pl.DataType]) -> str:
+    value = f"replace({name}, :separator, ' ')" if kind is pl.String else f"{name} + 0"
+    return f"cast(group_concat(ifnull({value}, ''), :separator) || :separator as blob)"
 
 
-def _split(joined: bytes | None) -> pl.Series:
-    texts = [] if joined is None else [joined.decode(errors="replace")]
-    return pl.Series(texts, dtype=pl.String).str.split(_SEPARATOR).explode()
+def _split(joined: bytes | None, column: tuple[str, type[pl.DataType]]) -> pl.Series:
+    return read_cells(
+        joined or b"",
+        separator=_SEPARATOR,
+        eol_char=_SEPARATOR,
+        quote_char=None,
+        schema=dict([column]),
+        ignore_errors=True,
+    ).to_series()
 
 
 @contextmanager
@@ -76,19 +83,14 @@ def _snapshot(source: Input) -> sqlite3.Connection:
     snapshot = sqlite3.connect(":memory:", check_same_thread=False)
     with tempfile.TemporaryDirectory(prefix="revisit-") as folder:
         copy = Path(folder, "history")
-        if source.path and _is_unpacked(source.path):
-            _copy_while_still(source.path.resolve(), copy)
+        if original := source.plain_file:
+            _copy_while_still(original.resolve(), copy)
         else:
             with copy.open("wb") as file:
                 file.writelines(source.blocks())
         with closing(sqlite3.connect(copy)) as database:
             database.backup(snapshot)
     return snapshot
-
-
-def _is_unpacked(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(len(MAGIC)) == MAGIC
 
 
 def _copy_while_still(original: Path, copy: Path) -> None:

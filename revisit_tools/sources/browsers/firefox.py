@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from revisit_tools.sources.browsers.chains import fold_redirects, with_parents
+from revisit_tools.sources.browsers.chains import fold_redirects, with_pages, with_parents
 from revisit_tools.sources.browsers.database import read_table, tables_of
 from revisit_tools.sources.inputs import Input, Job
 from revisit_tools.sources.rows import Transition, reason
@@ -27,9 +27,8 @@ def read(source: Input) -> Iterator[Job]:
 
 def _rows(visits: pl.DataFrame, pages: pl.DataFrame) -> pl.DataFrame:
     kind, date = pl.col("visit_type"), pl.col("visit_date")
-    pages = pages.select("url", "title", place_id="id")
     visits = with_parents(visits, pl.col("from_visit"))
-    return visits.join(pages, "place_id", "left", maintain_order="left").with_columns(
+    return with_pages(visits, "place_id", pages).with_columns(
         # Firefox for Android counts in milliseconds.
         ts=pl.when(date < _YEAR_1973_IN_MICROSECONDS).then(date * 1000).otherwise(date),
         redirected=kind.is_in(_REDIRECT_TARGETS),

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from revisit_tools.sources.browsers.chains import with_pages
 from revisit_tools.sources.browsers.database import read_table, tables_of
 from revisit_tools.sources.inputs import Input, Job
 from revisit_tools.sources.rows import reason, to_microseconds
@@ -16,7 +17,7 @@ def recognises(source: Input) -> bool:
 
 
 def read(source: Input) -> Iterator[Job]:
-    pages = read_table(source, "history_items", id=pl.Int64, url=pl.String).drop("line")
+    pages = read_table(source, "history_items", id=pl.Int64, url=pl.String)
     visits = read_table(
         source,
         "history_visits",
@@ -26,9 +27,7 @@ def read(source: Input) -> Iterator[Job]:
         load_successful=pl.Int64,
         redirect_destination=pl.Int64,
     )
-    rows = visits.join(
-        pages, left_on="history_item", right_on="id", how="left", maintain_order="left"
-    )
+    rows = with_pages(visits, "history_item", pages)
     unseen = (pl.col("redirect_destination") > 0) | (pl.col("load_successful") == 0)
     ts = to_microseconds(pl.col("visit_time") + _YEAR_2001)
     yield lambda: rows.select("line", "url", "title", reason(status=unseen), ts=ts)

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from revisit_tools.sources.inputs import Input, Job
-from revisit_tools.sources.logs.ncsa import NcsaLayout
+from revisit_tools.sources.logs.ncsa import NcsaLayout, fits
 
 ENDING = '$body_bytes_sent "$http_referer" "$http_user_agent"$rest'
 
 
 def recognises(source: Input) -> bool:
-    return NcsaLayout(ENDING, source).fits_sample()
+    return fits(ENDING, source)
 
 
 def read(source: Input) -> Iterator[Job]:

@@ -39,7 +39,8 @@ _USUAL_NAMES = {
     "port": "server_port s-port",
     "scheme": f"{_header('x-forwarded-proto')} scheme RequestScheme ClientRequestScheme "
     "cs-protocol",
-    "referrer": f"{_header('referer')} {_header('referrer')} ClientRequestReferer httpRequest.referer",
+    "referrer": f"{_header('referer')} {_header('referrer')} ClientRequestReferer "
+    "httpRequest.referer",
     "agent": f"{_header('user-agent')} ClientRequestUserAgent httpRequest.userAgent agent ua",
     "type": "sent_http_content_type sc-content-type resp_headers.Content-Type "
     "downstream_Content-Type EdgeResponseContentType upstream_http_content_type",

@@ -17,6 +17,7 @@ _ADDRESS = r"[0-9]+\.[0-9]+\.[0-9]+\.[0-9x]+|[0-9A-Fa-f]*:[0-9A-Fa-f]*:[0-9A-Fa-
 _FORWARDED = (
     rf'(?:^ |(?i:xff|forwarded.for)[=:] ?)"?({_ADDRESS})(?:[", ]|$)|"({_ADDRESS})(?:,[^"]*)?"$'
 )
+_TRAEFIK = r'^ \d+ ".*" \d+ms$'  # which writes a dash for every header, unless told to keep them
 _NO_NAME = ' "" ['  # how Apache logs a login with an empty name
 
 
@@ -39,7 +40,9 @@ class NcsaLayout(Layout):
         both = bare.zip_with(is_bare, rewrite(who, ~is_bare, _client_and_host))
         client, host = both.str.split_exact(" ", 1).struct.unnest()
         extra = pl.lit(rest) if rest.str.len_bytes().max() else NO_TEXT
+        unlogged = (pl.col("$http_user_agent") == "-") & extra.str.contains(_TRAEFIK)
         return fields.lazy().with_columns(
+            pl.when(~unlogged.fill_null(False)).then(pl.col(r"^\$http_(referer|user_agent)$")),
             client.alias("$remote_addr"),
             host.alias("$server_name"),
             pl.coalesce(extra.str.extract_groups(_FORWARDED).struct.unnest()).alias(
@@ -47,6 +50,10 @@ class NcsaLayout(Layout):
             ),
             extra.str.extract(r'[ "=](prefetch)(?:[ ";]|$)').alias("$http_sec_purpose"),
         )
+
+
+def fits(ending: str, source: Input) -> bool:
+    return any('] "' in line for line in source.sample) and NcsaLayout(ending, source).fits_sample()
 
 
 def _with_dash_for_name(texts: pl.Series) -> pl.Series:

@@ -21,10 +21,12 @@ _USUAL_NAMES = {
     "event_time event_timestamp used_at time_stamp time_utc unix_time epoch visited time "
     "last_visit_time_timestamp last_visit_time last_visited created_at when",
     "date": "date visit_date day last_visit_date",
-    "url": "url page_url page_location uri href link address navigated_to_url title_url page page_path path",
+    "url": "url page_url page_location uri href link address navigated_to_url title_url "
+    "page page_path path",
     # An analytics export has a user_id only for those who signed in.
     "user": "user user_pseudo_id anonymous_id user_id visitor visitor_id panelist_id client_id "
-    "distinct_id uid username participant participant_id person ip ip_address client_ip session_id",
+    "distinct_id uid username participant participant_id person "
+    "ip ip_address client_ip session_id",
     "title": "title page_title metadata.title",
     "referrer": "referrer referer page_referrer referrer_url referring_url visited_from",
     "transition": "transition page_transition transition_type visit_type",
@@ -79,7 +81,7 @@ def read_table(loads: Iterable[Job], columns: dict[str, str], source: Input) -> 
 
 def read_objects(objects: Any, source: Input, redirect_key: str = "") -> Iterator[Job]:
     """A JSON list as a table. An entry's place in the list stands for its line."""
-    if not isinstance(objects, list) or not all(isinstance(entry, dict) for entry in objects):
+    if not isinstance(objects, list) or set(map(type, objects)) - {dict}:
         raise DataError(f"{source.name}: this is not a JSON list of visits; check --format")
     if not objects:
         return iter(())
@@ -96,8 +98,7 @@ def read_objects(objects: Any, source: Input, redirect_key: str = "") -> Iterato
 def _values(objects: list[Any], keys: tuple[str, ...]) -> pl.Series:
     for key in keys:
         objects = [entry.get(key) if type(entry) is dict else None for entry in objects]
-    texts = [None if value is None else str(value) for value in objects]
-    return pl.Series(texts, dtype=pl.String)
+    return pl.Series(objects, dtype=pl.String, strict=False)
 
 
 def _time(table: pl.DataFrame) -> pl.Expr:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from revisit_tools.sources.frames import rewrite
+from revisit_tools.sources.frames import read_cells, rewrite
 from revisit_tools.sources.inputs import Input, Job
 from revisit_tools.sources.tables.columns import find_columns, needed_columns, read_table
 from revisit_tools.stream.errors import DataError
@@ -65,17 +65,14 @@ def _load(
 ) -> pl.DataFrame:
     schema = dict.fromkeys([*map(str, range(len(header.names))), "surplus"], pl.String)
     try:
-        cells = pl.read_csv(
+        cells = read_cells(
             block,
-            has_header=False,
             separator=header.separator,
             # Between tabs, a quote is more often a part of a title.
             quote_char=None if header.separator == "\t" else '"',
             schema=schema,
-            encoding="utf8-lossy",
             truncate_ragged_lines=True,
             missing_columns="insert",
-            raise_if_empty=False,
         )
     except pl.exceptions.PolarsError:
         raise DataError(_quoting_fault(line, block, header, source)) from None

@@ -14,8 +14,7 @@ _OPTIONAL: Paths = {name: ((name,), False) for name in ("user", "title", "referr
 
 
 def recognises(source: Input) -> bool:
-    # A JSON list, too, may have an object on each line.
-    return bool(sample_objects(source)) and not source.first_line.lstrip().startswith("[")
+    return bool(sample_objects(source))
 
 
 def read(source: Input) -> Iterator[Job]:
