@@ -8,7 +8,7 @@ from revisit_tools.stream.record import LONGEST_GAP, Batch, Stream, peek, withou
 from revisit_tools.stream.times import HOUR, MINUTE
 
 # How often, in the stream's own time, a stage looks for sessions to forget.
-SWEEP_EVERY = 6 * HOUR
+SWEEP_EVERY = 12 * HOUR
 GAP = 30 * MINUTE
 
 

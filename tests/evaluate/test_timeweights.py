@@ -89,7 +89,7 @@ def test_predict_reproduces_the_trial(tmp_path):
 def test_the_table_has_charts_and_a_verdict():
     table = run("timeweights --as table", site(60, lambda day, rng: day // 5)).stdout
     assert "█" in table
-    assert "Weighting by time helps on this site" in table
+    assert "Weighting by time helps here" in table
 
 
 @pytest.mark.parametrize(

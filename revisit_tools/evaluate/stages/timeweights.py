@@ -184,10 +184,8 @@ def verdict(records: list[Record]) -> str:
     if best["success"] is None:
         return "The log is too short or too quiet to try the weights on, so they stay uniform."
     if best["method"] == "uniform":
-        return (
-            "Weighting by time does not help on this site: no method is reliably better than none."
-        )
+        return "Weighting by time does not help here: no method is reliably better than none."
     return (
-        f"Weighting by time helps on this site: {best['method']} weights on {best['interval']}-day "
+        f"Weighting by time helps here: {best['method']} weights on {best['interval']}-day "
         f"stages add {best['gain']:.3f} to success (p = {best['gain_p']:.3f})."
     )

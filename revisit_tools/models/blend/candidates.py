@@ -20,16 +20,16 @@ _JUST_USED = 0.15
 
 @compiled
 def gather(
-    arrays: Arrays, reads: Records, plain_cues: Any, task: int, draft: int, latest: Any, ids: Any
+    arrays: Arrays, reads: Records, cues: Cues, task: int, draft: int, recent: int, ids: Any
 ) -> int:
     """Fill `ids`, note each one's place in its page record, and say how many there are."""
-    cues, count = Cues(*plain_cues), 0
-    for url in latest:
-        count += _nominate(arrays, cues, task, url, ids, count) > 0
+    count = 0
+    for at in range(recent):
+        count += _nominate(arrays, cues, task, ids[at], ids, count) > 0
     for url in (cues.stack1, cues.stack2, cues.stack3, cues.trail_start, cues.back1, cues.back2):
         count += _nominate(arrays, cues, task, url, ids, count) > 0
     for access in reads:
-        key = key_of(access, plain_cues)
+        key = key_of(access, cues)
         if key:
             row, taken = find_row(arrays.rows, key, draft * access.own), 0
             for at in range(row.first, row.first + row.size):

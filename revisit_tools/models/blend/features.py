@@ -1,13 +1,14 @@
 """A row of numbers for each candidate, of which 0 always means "nothing to say"."""
 
+from math import log
 from typing import Any
 
 import numpy as np
 
 from revisit_tools.models.blend.candidates import gather
-from revisit_tools.models.blend.cues import KINDS, NONE, Cues
+from revisit_tools.models.blend.cues import KINDS, NONE, Cues, cues_of
 from revisit_tools.models.blend.hashing import Records
-from revisit_tools.models.blend.memory import HEAT_FADES_MS, LAST_MS, Arrays, own_record
+from revisit_tools.models.blend.memory import HEAT_FADES_MS, LAST_MS, LAST_USER, Arrays, own_record
 from revisit_tools.models.blend.rows import find_row, key_of
 from revisit_tools.models.blend.signals import signals_of
 from revisit_tools.models.compiling import compiled
@@ -15,20 +16,28 @@ from revisit_tools.models.compiling import compiled
 # The columns, in groups, with what a group says when it is why a URL is offered.
 _GROUPS = (
     (9, ""),  # the moment
-    (9, "visited recently"),
+    (1, "visited before"),
+    (7, "visited recently"),
+    (1, ""),  # how long it was read
     (3, "a step back"),
     (4, "you often visit it"),
-    (5, "you have started here lately"),
-    (7, "close to this page"),
-    (5, "popular"),
+    (1, "you often start here"),
+    (4, "you have started here lately"),
+    (4, "close to this page"),
+    (3, ""),  # the shape of the URL
+    (3, "much visited"),
+    (2, ""),  # when anyone was there last, and first
 )
 _PLAIN_COLUMNS = sum(width for width, _ in _GROUPS)
 _SIGNAL_COLUMNS = 5
+_BITS_OF_ONE, _PER_BIT = 127 << 23, log(2) / 3 / (1 << 23)
 _TYPED, _BOOKMARK, _BACK = KINDS["typed"], KINDS["bookmark"], KINDS["back"]
 
 
 def column_reasons(task: str) -> list[str]:
-    groups = [*_GROUPS, *((_SIGNAL_COLUMNS, signal.reason) for signal in signals_of(task))]
+    groups = list(_GROUPS)
+    for signal in signals_of(task):  # its first column is the same for every candidate
+        groups += [(1, ""), (_SIGNAL_COLUMNS - 1, signal.reason)]
     return [reason for width, reason in groups for _ in range(width)]
 
 
@@ -36,17 +45,20 @@ def column_reasons(task: str) -> list[str]:
 def describe(
     plain_arrays: Any,
     reads: Records,
-    plain_cues: Any,
     task: int,
     frozen: bool,
-    latest: Any,
+    recent: int,
     ids: Any,
     table: Any,
 ) -> int:
-    """Put the candidates in `ids` and their features in `table`, and say how many there are."""
-    arrays, cues = Arrays(*plain_arrays), Cues(*plain_cues)
+    """Put the candidates in `ids` and their features in `table`, and say how many there are.
+
+    `ids` comes with the user's `recent` latest URLs at its head.
+    """
+    arrays = Arrays(*plain_arrays)
+    cues = cues_of(arrays.people[0], arrays.used[LAST_USER])
     draft = cues.sessions if frozen else 0
-    count = gather(arrays, reads, plain_cues, task, draft, latest, ids)
+    count = gather(arrays, reads, cues, task, draft, recent, ids)
     # Frozen counts do not age.
     everyones_ms = arrays.used[LAST_MS] if frozen else cues.ms
     moment = _moment(cues)
@@ -56,14 +68,14 @@ def describe(
         row.fill(0)
         own, page = own_record(arrays.own, cues.user, url), arrays.pages[url]
         column = _put(row, 0, moment)
-        column = _put(row, column, _recency(own, cues, place if place < len(latest) else NONE))
+        column = _put(row, column, _recency(own, cues, place if place < recent else NONE))
         column = _put(row, column, _back_stack(url, cues))
         column = _put(row, column, _frequency(own, cues))
         column = _put(row, column, _starts(own, cues))
         column = _put(row, column, _likeness(page, arrays.pages[here]))
         _put(row, column, _popularity(page, everyones_ms))
     for access in reads:
-        key = key_of(access, plain_cues)
+        key = key_of(access, cues)
         if key:
             second = (cues.ms if access.own else everyones_ms) // 1000
             row = find_row(arrays.rows, key, draft * access.own)
@@ -185,8 +197,13 @@ def _put(row: Any, column: int, values: Any) -> int:
 
 @compiled
 def _log(value: float) -> float:
-    """Brings counts to about the scale of 1."""
-    return float(np.log(np.float32(1 + value))) / 3
+    """About ln(1 + value) / 3, which brings counts to the scale of 1.
+
+    A float's bits are its base-2 logarithm, with straight lines between the powers of two. That
+    serves a feature as well as the true one, for a tenth of the time.
+    """
+    bits = np.float32(1 + value).view(np.int32)
+    return float(bits - _BITS_OF_ONE) * _PER_BIT
 
 
 @compiled

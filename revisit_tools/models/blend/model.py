@@ -34,7 +34,6 @@ class Blend(Model):
 
     def begin_trail(self, context: Context) -> None:
         if self.task == "start":
-            self.ranker.await_start(context)
             self.ranker.study(context)
 
     def observe(self, context: Context) -> None:
@@ -47,9 +46,7 @@ class Blend(Model):
 
     def scores(self, context: Context, k: int, barred: Collection[str]) -> Scores:
         frozen = self.freeze_at is not None and context.ts >= self.freeze_at
-        if frozen and self.task == "start":
-            self.ranker.await_start(context)
-        return self.ranker.scores(context, frozen)
+        return self.ranker.scores(context, k, frozen)
 
     def shown(self, score: float) -> float:
         return exp(score)

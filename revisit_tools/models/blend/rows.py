@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from revisit_tools.models.blend.cues import NONE
+from revisit_tools.models.blend.cues import NONE, Cues
 from revisit_tools.models.blend.hashing import Records, mix, slot_of
 from revisit_tools.models.compiling import compiled
 
@@ -19,9 +19,9 @@ _QUICK = np.float32(0.3)
 
 
 @compiled
-def key_of(access: Any, cues: tuple[int, ...]) -> int:
+def key_of(access: Any, cues: Cues) -> int:
     """The key of a row, or 0 if a cue that it needs is absent."""
-    key = mix(access.table + 1, cues[0] if access.own else NONE)
+    key = mix(access.table + 1, cues.user if access.own else NONE)
     for cue in (access.cue1, access.cue2):
         if cue >= 0:
             if cues[cue] == NONE:
