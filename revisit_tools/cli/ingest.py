@@ -133,7 +133,8 @@ def command(
     named = named_sources(sources, inputs)
     if store and (follow or output or form):
         raise UsageError("--store prints nothing, so it goes without --follow, -o and --as")
-    if follow and (len(named) > 1 or output or form not in (None, Form.JSONL)):
+    is_one_file = len(named) == 1 and not Path(named[0]).is_dir()
+    if follow and (not is_one_file or output or form not in (None, Form.JSONL)):
         raise UsageError("--follow pipes JSON lines from one log: tail -F LOG | ingest --follow")
 
     # With one arena, Polars' allocator reuses what other threads have freed: a tenth less memory.

@@ -14,8 +14,9 @@ from revisit_tools.sources.formats import Format
 from revisit_tools.sources.frames import in_threads
 from revisit_tools.sources.inputs import SHOWN_LETTERS, Input, Job
 from revisit_tools.sources.ledger import Ledger
-from revisit_tools.sources.opening import Place, open_inputs, places_of
+from revisit_tools.sources.opening import open_inputs
 from revisit_tools.sources.options import Options
+from revisit_tools.sources.places import Place, places_of
 from revisit_tools.sources.rows import ROW, Cleaned
 from revisit_tools.stream.errors import DataError
 from revisit_tools.stream.files import STDIN, Source

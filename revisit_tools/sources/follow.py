@@ -10,9 +10,8 @@ from revisit_tools.sources.facts import gather_facts
 from revisit_tools.sources.filters import is_filtered
 from revisit_tools.sources.finish import finish, to_json_lines
 from revisit_tools.sources.ledger import Ledger
-from revisit_tools.sources.opening import Place
 from revisit_tools.sources.options import Options
-from revisit_tools.sources.rows import KEY
+from revisit_tools.sources.places import Place
 from revisit_tools.sources.timeline import Window
 
 _LONG_AGO = -(2**62)
@@ -47,5 +46,5 @@ def follow(source: str, options: Options, ledger: Ledger | None = None) -> Itera
 
 def _without_repeats(window: Window) -> Window:
     """Unlike a timeline's, these windows can overlap in time."""
-    seen = window.before.select(KEY).to_series().implode()
-    return window._replace(rows=window.rows.with_columns(pl.col("is_copy") | KEY.is_in(seen)))
+    was_seen = pl.col("key").is_in(window.before["key"].implode())
+    return window._replace(rows=window.rows.with_columns(pl.col("is_copy") | was_seen))

@@ -8,8 +8,9 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from revisit_tools.sources.cleaning.urls import ORIGIN, site_name
+from revisit_tools.sources.cleaning.urls import ORIGIN, path_of, site_name
 from revisit_tools.sources.frames import run
+from revisit_tools.sources.rows import Transition
 
 # The share of a host's referrals that must speak for it. Robots that forge it make up the rest.
 _PROVEN, _LIKELY = 0.1, 0.5
@@ -70,3 +71,18 @@ def origins(counts: pl.DataFrame) -> dict[str, str]:
     """How the URLs of each host that the log names usually begin."""
     named = counts.drop_nulls("origin").sort("proofs", "origin")
     return dict(named.select("host", "origin").iter_rows())
+
+
+def with_links(visits: pl.DataFrame, own: list[str], origins: dict[str, str]) -> pl.DataFrame:
+    """A referrer on one of the site's hosts makes a link. The others are not kept."""
+    via, referrer, transition = pl.col("via"), pl.col("referrer"), pl.col("transition")
+    is_undecided = via.is_not_null() & (transition == "external")
+    if len(origins) > 1:  # the link may lead from one virtual host to another
+        origin = via.replace_strict(origins, default=None, return_dtype=pl.String)
+        referrer = pl.coalesce(pl.when(is_undecided).then(origin) + path_of(referrer), referrer)
+    return visits.with_columns(
+        referrer=pl.when(~is_undecided | via.is_in(own)).then(referrer),
+        transition=pl.when(is_undecided, via.is_in(own))
+        .then(pl.lit("link", Transition))
+        .otherwise(transition),
+    )

@@ -13,8 +13,8 @@ from revisit_tools.sources.filters import is_filtered
 from revisit_tools.sources.finish import finish, to_json_lines
 from revisit_tools.sources.frames import in_threads
 from revisit_tools.sources.ledger import Ledger
-from revisit_tools.sources.opening import places_of
 from revisit_tools.sources.options import Keywords, Options
+from revisit_tools.sources.places import places_of
 from revisit_tools.sources.timeline import Timeline, timeline_of
 from revisit_tools.stream.errors import DataError
 from revisit_tools.stream.files import STDIN, Source

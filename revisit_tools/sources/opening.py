@@ -1,53 +1,29 @@
-"""From what the user named to open inputs, each with its format."""
+"""Opening a file, or the members of a zip, and telling the format of each."""
 
-import os
-import stat
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO, NamedTuple, cast
+from typing import BinaryIO, cast
 
-from revisit_tools.sources.archive import is_store
-from revisit_tools.sources.browsers.profiles import BROWSERS, HISTORY_FILES, histories_of
+from revisit_tools.sources.browsers.profiles import BROWSERS
 from revisit_tools.sources.formats import FORMATS, Format
 from revisit_tools.sources.inputs import BLOCK_BYTES, Input
 from revisit_tools.sources.ledger import Ledger
 from revisit_tools.sources.options import Options
+from revisit_tools.sources.places import Place, explaining_refusal
 from revisit_tools.stream.errors import DataError
-from revisit_tools.stream.files import STDIN, Source, name_of, open_packed, unpack
+from revisit_tools.stream.files import STDIN, name_of, open_packed, unpack
 
 LARGEST_MEMBER = 4 << 30
 
-_SIDECARS = ("-wal", "-shm", "-journal")
-
-
-class Place(NamedTuple):
-    """A file, stdin or a store. What was only found in a folder may be something else entirely."""
-
-    path: str
-    found_in: str | None = None
-
-
-def places_of(source: Source) -> list[Place]:
-    name, path = os.fspath(source), Path(source)
-    if source == STDIN:
-        return [Place(STDIN)]
-    if source in BROWSERS and (histories := histories_of(name)):
-        return [Place(str(history), name) for history in histories]
-    if source in BROWSERS and not path.exists():
-        raise DataError(f"no profile of {name} was found; name its {BROWSERS[name].file} file")
-    with _explaining_refusal(name):
-        if not stat.S_ISDIR(path.stat().st_mode) or is_store(path):
-            return [Place(name)]
-    return [Place(str(file), name) for file in _files_in(path)]
+_LINES_TO_WAIT_FOR = 30
 
 
 def open_inputs(
     place: Place, options: Options, ledger: Ledger, live: bool = False
 ) -> Iterator[tuple[Input, Format]]:
     """The input at this place, or those inside it if it is a zip. Empty ones are left out."""
-    with _explaining_refusal(place.path), open_packed(place.path) as packed:
+    with explaining_refusal(place.path), open_packed(place.path) as packed:
         name = name_of(place.path)
         path = Path(place.path) if place.path != STDIN and packed.seekable() else None
         blocks = ledger.watching(packed, unpack(packed, name, BLOCK_BYTES))
@@ -66,29 +42,13 @@ def open_inputs(
 def detect(source: Input) -> Format | None:
     if source.options.format:
         return FORMATS[source.options.format] if source.sample or source.is_binary else None
-    if source.head[257:262] == b"ustar":
+    if _is_tar(source):  # its members would pass for one log with some damaged lines
         return None
     for candidate in FORMATS.values():
         if candidate.reader.recognises(source):
             return candidate
-    return (
-        detect(source)
-        if source.live and len(source.sample) < 30 and source.wait_for_more()
-        else None
-    )
-
-
-def _files_in(folder: Path) -> Iterator[Path]:
-    if is_store(folder):
-        yield folder
-        return
-    entries = sorted(entry for entry in folder.iterdir() if not entry.name.startswith("."))
-    # A browser's profile holds much else, none of it visits and most of it private.
-    for entry in [entry for entry in entries if entry.name in HISTORY_FILES] or entries:
-        if entry.is_dir() and not entry.is_symlink():
-            yield from _files_in(entry)
-        elif entry.is_file() and not entry.name.endswith(_SIDECARS):
-            yield entry
+    may_yet_tell = source.live and len(source.sample) < _LINES_TO_WAIT_FOR
+    return detect(source) if may_yet_tell and source.wait_for_more() else None
 
 
 def _members(source: Input, ledger: Ledger) -> Iterator[tuple[Input, Format]]:
@@ -126,8 +86,12 @@ def _members(source: Input, ledger: Ledger) -> Iterator[tuple[Input, Format]]:
         ) from None
 
 
+def _is_tar(source: Input) -> bool:
+    return source.head[257:262] == b"ustar"
+
+
 def _unknown(source: Input) -> str:
-    if source.head[257:262] == b"ustar":
+    if _is_tar(source):
         return f"{source.name}: this is a tar archive; unpack it and name the folder"
     if source.is_binary:
         return f"{source.name}: this database is not the history of Chromium, Firefox or Safari"
@@ -136,16 +100,3 @@ def _unknown(source: Input) -> str:
         "For a log, give the server's format with --log-format. "
         "For a table, name its columns: --column ts=NAME --column url=NAME"
     )
-
-
-@contextmanager
-def _explaining_refusal(name: str) -> Iterator[None]:
-    try:
-        yield
-    except (FileNotFoundError, PermissionError) as error:
-        advice = ""
-        if isinstance(error, PermissionError) and "Library/Safari" in str(Path(name).absolute()):
-            advice = (
-                "; give your terminal Full Disk Access under System Settings > Privacy & Security"
-            )
-        raise DataError(f"{error.filename or name}: {error.strerror}{advice}") from None

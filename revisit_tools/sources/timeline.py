@@ -22,15 +22,15 @@ WINDOW_ROWS = 64_000
 class Window(NamedTuple):
     """Consecutive rows. Equal times are never parted, so a row's copies are all here."""
 
-    rows: pl.DataFrame  # with `who`, a hash of the user, and `is_copy`
+    rows: pl.DataFrame  # with `key`, `is_copy`, and `who`, a hash of the user
     before: pl.DataFrame  # the rows of the LOOK_BACK before these
 
     @classmethod
     def of(cls, rows: pl.DataFrame, before: pl.DataFrame | None) -> "Window":
         rows = (
-            rows.with_columns(who=pl.col("user").hash())
-            .sort("ts", "file_start", "line", "who")
-            .with_columns(is_copy=~KEY.is_first_distinct())
+            rows.with_columns(KEY, who=pl.col("user").hash())
+            .sort("ts", "file_start", "line", "key")
+            .with_columns(is_copy=~pl.col("key").is_first_distinct())
         )
         return cls(rows, rows.clear() if before is None else before)
 

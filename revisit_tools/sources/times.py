@@ -104,7 +104,7 @@ def log_clock(sample: pl.Series, options: Options, name: str) -> Clock:
     clock = clock_for(sample, options)
     if clock.may_swap_day_and_month and not options.time_format:
         raise clock.doubt(name, sample.drop_nulls()[0])
-    return clock
+    return clock if clock.spellings else Clock((APACHE,))  # the first lines may all be noise
 
 
 def tidy(text: pl.Expr) -> pl.Expr:

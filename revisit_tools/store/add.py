@@ -70,11 +70,10 @@ def _new_rows(
 
     for window in timeline.windows():
         rows, is_stored = window.rows, pl.lit(False)
-        keys = rows.select(KEY).to_series()
         first, last = rows["ts"][0], rows["ts"][-1]
         for name, segment in segments.items():
             if segment.first <= last and first <= segment.last:
-                is_stored |= keys.is_in(keys_in(name).implode())
+                is_stored |= rows["key"].is_in(keys_in(name).implode())
         is_unwanted = is_filtered(options) | forgotten.among(digests, rows, manifest)
         rows = ledger.sift(
             rows, reason(duplicate=pl.col("is_copy") | is_stored, filtered=is_unwanted)

@@ -92,12 +92,12 @@ def test_firefoxs_types_and_chains(read, unit):
     ]
 
 
-def test_safaris_redirects_leave_the_last_hop(read):
+def test_safaris_redirects_and_failed_loads_are_no_visits(read):
     content = database(
         history_items=("id, url", [(1, A), (2, B)]),
         history_visits=(
-            "id, history_item, visit_time, redirect_destination",
-            [(1, 1, T0 - 978307200, 2), (2, 2, T0 - 978307199.75, None)],
+            "id, history_item, visit_time, redirect_destination, load_successful",
+            [(1, 1, T0 - 978307200, 2, 1), (2, 2, T0 - 978307199.75, None, 1), (3, 1, 9, None, 0)],
         ),
     )
     assert story(read(content)) == [(0.25, B, None, None)]
@@ -112,6 +112,28 @@ def test_a_link_from_outside_the_web_is_a_bookmark(read, page):
         visits = read(content)
         assert story(visits) == [(2, A, None, "bookmark")]
         assert visits.dropped == {"filtered": 1}
+
+
+def test_a_link_into_a_new_tab_keeps_its_referrer(read):
+    when = (T0 + WINDOWS_EPOCH) * 10**6
+    content = database(
+        urls=("id, url", [(1, A), (2, B)]),
+        visits=(
+            "id, url, visit_time, from_visit, opener_visit, transition",
+            [
+                (7, 1, when, 0, 0, WHOLE),
+                (8, 2, when + 1, 0, 7, WHOLE),
+                (9, 1, when + 2, 3, 0, WHOLE),
+            ],
+        ),
+    )
+    assert read(content).column("referrer") == [None, A, None]
+
+
+def test_a_profiles_folder_gives_its_history_alone(home):
+    profile = home("profile/History", chromium((A, 0, WHOLE))).parent
+    home("profile/Downloads/export.csv", f"ts,url\n1,{B}\n".encode())
+    assert [visit["url"] for visit in visits_of(ingest(profile))] == [A]
 
 
 def test_old_schemas_are_read_as_far_as_they_go(read):

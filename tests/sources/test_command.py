@@ -5,9 +5,11 @@ import gzip
 import lzma
 import os
 import pty
+import shutil
 import signal
 import stat
 import subprocess
+from typing import get_type_hints
 
 import orjson
 import pytest
@@ -15,6 +17,7 @@ from xopen import xopen
 
 from revisit_tools.sources import inputs, opening
 from revisit_tools.sources.ingest import ingest
+from revisit_tools.sources.options import Keywords, Options
 from revisit_tools.stream.errors import DataError, UsageError
 from revisit_tools.stream.record import visits_of
 from tests.helpers import run, shared
@@ -68,6 +71,26 @@ def test_a_folder_of_mixed_formats_is_one_stream(tmp_path):
     assert done.stderr == f"ingest: skipped for their unknown format: {tmp_path}/error.log\n"
 
 
+def test_a_folder_with_nothing_to_read_is_an_error(tmp_path):
+    (tmp_path / "notes").write_text("Dear diary,\n")
+    with pytest.raises(DataError, match="has a known format"):
+        list(ingest(tmp_path))
+
+
+def test_a_tar_is_not_read_as_one_damaged_log(tmp_path):
+    (tmp_path / "access.log").write_bytes(LOG)
+    archive = shutil.make_archive(tmp_path / "logs", "gztar", tmp_path, "access.log")
+    with pytest.raises(DataError, match="unpack it"):
+        list(ingest(archive))
+
+
+def test_a_wrong_format_is_refused_long_before_the_end(read, monkeypatch):
+    for module in (inputs, opening):
+        monkeypatch.setattr(module, "BLOCK_BYTES", 100_000)
+    with pytest.raises(DataError, match=r": \d,\d{3} of \d,\d{3} lines are malformed"):
+        read(LOG * 10_000, format="squid")
+
+
 def test_a_good_run_is_silent_and_ignores_zone_and_locale():
     content = LOG.replace(b"/docs/1", b"/caf\xe9")
     done = run("ingest", content, env={"TZ": "Pacific/Chatham", "LC_ALL": "C"})
@@ -110,6 +133,7 @@ def test_every_line_is_accounted_for(tmp_path):
         ("ingest --include '*.html'", LOG, 2, "not a regular expression"),
         ("ingest --format word", LOG, 2, "combined"),
         ("ingest --follow a b", b"", 2, "tail -F"),
+        ("ingest --follow .", b"", 2, "tail -F"),
     ],
 )
 def test_errors_say_what_to_do(command, content, code, message):
@@ -232,3 +256,7 @@ def test_follow_answers_each_line_before_the_next_comes(tmp_path):
         assert visit_for(combined(Request(T0 + 15, "/late"))) == (20, "/late", "external")
     counts = orjson.loads((tmp_path / "counts").read_bytes())
     assert (counts["visits"], counts["late"], counts["dropped"]["duplicate"]) == (3, 1, 1)
+
+
+def test_the_keywords_of_the_python_api_are_the_options():
+    assert get_type_hints(Keywords) == get_type_hints(Options)

@@ -92,6 +92,22 @@ def test_a_logged_type_that_is_not_html_is_background(read):
     assert visits.dropped == {"background": 1}
 
 
+def test_a_logged_destination_that_is_not_a_document_is_background(read):
+    log = [f"{T0} 192.0.2.1 /{goal} {goal}" for goal in ("document", "iframe", "empty", "-")]
+    visits = read(log, log_format="$msec $remote_addr $uri $http_sec_fetch_dest")
+    assert (visits.urls, visits.dropped) == (["/document", "/-"], {"background": 2})
+
+
+def test_another_visitors_page_makes_nothing_background(read):
+    log = [common(Request(T0, f"/a?n={n}", client=f"192.0.2.{n}")) for n in range(2)]
+    assert len(read(log)) == 2
+
+
+def test_a_status_that_is_no_number_is_malformed(read):
+    log = [combined(Request(status=status)) for status in (200, "-", "OK")]
+    assert read(log).dropped == {"status": 1, "malformed": 1}
+
+
 def test_requests_that_are_no_requests_are_not_malformed(read):
     odd = ["-", "", r"\x16\x03\x01", "GET", "HEAD / HTTP/1.1", "CONNECT a.example:443 HTTP/1.1"]
     visits = read([f'192.0.2.1 - - [{STAMP}] "{request}" 400 0 "-" "-"' for request in odd])
@@ -165,6 +181,7 @@ def test_any_field_can_be_the_client(read):
 def test_a_proxy_is_named_as_the_likely_cause(read, caplog):
     requests = [Request(T0 + 9 * n, agent=f"{FIREFOX} v{n % 9}") for n in range(60)]
     read([combined(r._replace(client=f"192.0.2.{n}")) for n, r in enumerate(requests)])
+    read([combined(r._replace(agent=FIREFOX)) for r in requests])  # one person
     assert not caplog.text
     read(list(map(combined, requests)))
     assert "proxy" in caplog.text
@@ -253,6 +270,11 @@ def test_broken_json_lines_are_counted_and_the_rest_read(read):
 )
 def test_the_time_of_a_combined_log_may_be_spelled_otherwise(read, stamp):
     assert read([combined(Request()).replace(STAMP, stamp)]).column("ts") == [T0]
+
+
+def test_a_named_format_is_read_after_any_amount_of_noise(read):
+    visits = read(["starting"] * 210 + lines(*["/a"] * 300), format="combined")
+    assert (len(visits), visits.dropped) == (300, {"malformed": 210})
 
 
 def test_a_log_does_not_guess_day_and_month(read):

@@ -69,6 +69,36 @@ def test_text_that_begins_like_an_archive_is_text(read):
     assert read(b"x^2\n" + json_lines([visit])) == [visit]
 
 
+def test_a_tables_users_and_referrers_are_cleaned_too(read, tmp_path):
+    (tmp_path / "key").write_text("secret")
+    rows = ["ts,user,url,referrer", f"1,ann,{A},https://ann:pw@b.example/?utm_source=x#top"]
+    (visit,) = read(rows, anonymize=tmp_path / "key")
+    assert visit["referrer"] == "https://b.example/"
+    assert re.fullmatch("[0-9a-f]{16}", visit["user"])
+
+
+def test_a_tables_quick_steps_are_not_background(read):
+    assert len(read(["ts,url", f"1,{A}", f"2,{A}?tab=2"])) == 2
+
+
+def test_exports_that_were_joined_repeat_their_header(read):
+    visits = read(table(T0) + table(T0 + 1))
+    assert (len(visits), visits.dropped) == (2, {})
+
+
+def test_a_block_does_not_end_inside_quotes(read, monkeypatch):
+    for module in (inputs, opening):
+        monkeypatch.setattr(module, "BLOCK_BYTES", 50_000)
+    title = "line\n" * 200 + "end"
+    visits = read(["ts,url,title", *(f'{n},{A},"{title}"' for n in range(400))])
+    assert visits.column("title") == [title] * 400
+
+
+def test_an_hour_that_comes_twice_is_taken_for_the_first(read):
+    local = read(table("2026-10-25 02:30"), timezone="Europe/Berlin")
+    assert local == read(table("2026-10-25T02:30+02:00"))
+
+
 def test_time_format_and_timezone(read):
     local = table("03/04/2026 02:50")
     visits = read(local, time_format="%d/%m/%Y %H:%M", timezone="Europe/Berlin")

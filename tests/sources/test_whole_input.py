@@ -48,6 +48,7 @@ def test_hotlinks_spam_and_search_engines_are_not_the_site(read):
         *poser(["/a", "/photo.jpg", "/b"], 5, "203.0.113.1", referrer="https://images.example/"),
         *poser(["/a", "/site.css", "/b"], 5, "203.0.113.2", referrer=forged),
         Request(T0, "/", client="203.0.113.3"),
+        Request(T0 + 5, "/photo.jpg", "https://engine.example/images", "203.0.113.3"),
         Request(T0 + 9, "/b", "https://engine.example/", "203.0.113.3"),
     ]
     visits = read(log([*readers(3), *others]))
@@ -117,6 +118,25 @@ def test_people_with_full_caches_or_odd_ways_stay(read):
     assert "robot" not in read(log([*readers(), *people])).dropped
 
 
+def test_a_full_cache_is_no_sign_at_a_page_where_most_load_assets(read):
+    cached = poser(["/a"], client="203.0.113.2")
+    assert "robot" not in read(log([*readers(), *cached])).dropped
+
+
+@pytest.fixture
+def small_windows(monkeypatch):
+    monkeypatch.setattr(timeline, "PIECE_ROWS", 1)
+    monkeypatch.setattr(timeline, "WINDOW_ROWS", 1)
+
+
+def test_the_rules_reach_from_one_window_into_the_next(read, small_windows):
+    crawler = poser(["/robots.txt", *PAGES[:5]], 1)
+    page = [Request(T0 + 400, "/a"), Request(T0 + 401, "/a?widget=1", f"{SITE}/a")]
+    others = poser(PAGES[:20], 500, "203.0.113.2")
+    visits = read(log([*crawler, *page, *others, *others]))
+    assert visits.dropped == {"robot": 5, "asset": 1, "background": 1, "duplicate": 20}
+
+
 def test_no_assets_say_nothing_where_a_cdn_serves_them(read):
     regular = poser(PAGES[:12], step=0, client="203.0.113.2")  # restores their tabs, once
     regular += poser(PAGES[12:50], client="203.0.113.2")
@@ -158,6 +178,11 @@ def test_blocks_and_spilling_change_nothing(read, monkeypatch, busy_lines, shuff
 def test_overlapping_files_give_the_same_as_one(read, busy_lines):
     parts = ["".join(busy_lines[start : start + 3000]) for start in (4000, 0, 2000)]
     assert read(*parts) == read("".join(busy_lines))
+
+
+def test_files_that_begin_together_may_come_in_any_order(read):
+    files = [log([Request(T0, page)]) for page in PAGES[:4]]
+    assert read(*files) == read(*reversed(files))
 
 
 def test_users_can_be_finished_apart(tmp_path, busy_lines):

@@ -42,6 +42,20 @@ def test_overlapping_rotated_and_recompressed_logs_count_once(store, log):
     assert visits_in(store) == visits_in(log())
 
 
+def test_a_visit_is_stored_once_even_at_the_edge_of_a_file(store, tmp_path):
+    (path := tmp_path / "access.log").write_bytes(LOGS["combined"]([Request()]))
+    assert (add(store, path, path), add(store, path)) == (1, 0)
+
+
+def test_known_robots_leave_no_address_behind(store, tmp_path):
+    requests = [
+        Request(T0, page, agent="Googlebot/2.1") for page in ("/robots.txt", "/a", "/a.css")
+    ]
+    (path := tmp_path / "access.log").write_bytes(LOGS["combined"](requests))
+    add(store, path)
+    assert not list(store.glob("*.parquet"))
+
+
 def test_older_logs_may_be_added_later(store, log):
     for start in (2000, 0, 1000):
         add(store, log(start, start + 1200))

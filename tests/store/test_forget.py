@@ -67,6 +67,30 @@ def test_only_digests_remain_even_in_referrers(store, history):
     }
 
 
+def test_digests_tell_neither_their_order_nor_anything_to_another_store(store, history, tmp_path):
+    history.write_bytes(json_lines(HISTORY[0] | {"ts": T0 + n} for n in range(20)))
+    digests = []
+    for each in (store, tmp_path / "other"):
+        add(each, history)
+        forget(each, users=["ann"])
+        digests += pl.read_ipc(each / "forgotten.arrow")["digest"].to_list()
+        assert digests[-20:] == sorted(digests[-20:])
+    assert len(set(digests)) == len(digests)
+
+
+def test_other_users_keep_their_referrers(store, history):
+    forget(store, urls=["bank"], users=["bob"])
+    assert visits_in(store)[1] == HISTORY[1]
+
+
+def test_a_link_from_a_forgotten_page_does_not_become_an_arrival(store, tmp_path):
+    requests = [Request(T0, "/secret"), Request(T0 + 9, "/b", f"https://{HOST}/secret")]
+    (path := tmp_path / "log").write_bytes(LOGS["combined"](requests))
+    add(store, path)
+    forget(store, urls=["secret"])
+    assert visits_in(store)[0].keys() == {"ts", "user", "url"}
+
+
 def test_an_address_goes_with_all_its_agents_and_traces(store, tmp_path):
     requests = [
         Request(T0, "/a"),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from revisit_tools.sources.inputs import Input, Job
 from revisit_tools.sources.json_lines import load_document
-from revisit_tools.sources.tables.columns import read_objects
+from revisit_tools.sources.tables.objects import read_objects
 
 _LIST = re.compile(rb'"history"\s*:\s*\[')
 

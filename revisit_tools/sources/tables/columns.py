@@ -1,20 +1,10 @@
-"""What all tables share: finding the columns, and deciding how their times are spelled."""
+"""Finding which of a table's columns give the fields of a visit."""
 
-from collections.abc import Iterable, Iterator
-from functools import partial
-from itertools import chain
-from typing import Any
+from collections.abc import Iterable
 
-import polars as pl
-
-from revisit_tools.sources.browsers.chromium import CORE_TYPES
-from revisit_tools.sources.inputs import Input, Job
-from revisit_tools.sources.json_lines import paths_in
+from revisit_tools.sources.inputs import Input
 from revisit_tools.sources.names import match_names, plain
-from revisit_tools.sources.rows import Reason, Transition, reason
-from revisit_tools.sources.times import Clock, clock_for, tidy
 from revisit_tools.stream.errors import DataError
-from revisit_tools.stream.record import TRANSITIONS
 
 _USUAL_NAMES = {
     "ts": "ts timestamp time_usec datetime dt visit_time visited_at visited_on visit_timestamp "
@@ -31,9 +21,6 @@ _USUAL_NAMES = {
     "referrer": "referrer referer page_referrer referrer_url referring_url visited_from",
     "transition": "transition page_transition transition_type visit_type",
 }
-_TRANSITIONS = dict(CORE_TYPES) | {name: name for name in TRANSITIONS} | {"start_page": "external"}
-_NOT_VISITS = [name for name, ours in CORE_TYPES if not ours]
-_SAMPLE_ROWS = 1000
 
 
 def find_columns(names: Iterable[str], source: Input) -> dict[str, str]:
@@ -56,103 +43,4 @@ def needed_columns(names: Iterable[str], source: Input) -> dict[str, str]:
     raise DataError(
         f"{source.name}: no time and URL were found among its columns ({', '.join(names)[:300]}); "
         "name them, as in --column ts=WHEN --column url=WHERE"
-    )
-
-
-def read_table(loads: Iterable[Job], columns: dict[str, str], source: Input) -> Iterator[Job]:
-    """`loads` give `line` and text columns, named for their fields."""
-    loads = iter(loads)
-    for load in loads:
-        if not (first := load()).is_empty():
-            break
-    else:
-        return
-    time = _time(first)
-    times = first.select(time).to_series().drop_nulls()
-    # A time of another length may well have another spelling.
-    times = times.head(_SAMPLE_ROWS).append(times.filter(times.str.len_bytes().is_first_distinct()))
-    clock = clock_for(times, source.options, in_seconds=columns.get("ts") == "ts")
-    held = [first]
-    if not source.options.time_format and clock.may_swap_day_and_month:
-        clock = _settle_order(clock, held, loads, source)
-    for load in chain((frame.clone for frame in held), loads):
-        yield partial(_visits, load, time, clock, source)
-
-
-def read_objects(objects: Any, source: Input, redirect_key: str = "") -> Iterator[Job]:
-    """A JSON list as a table. An entry's place in the list stands for its line."""
-    if not isinstance(objects, list) or set(map(type, objects)) - {dict}:
-        raise DataError(f"{source.name}: this is not a JSON list of visits; check --format")
-    if not objects:
-        return iter(())
-    paths = paths_in(objects[:: 1 + len(objects) // _SAMPLE_ROWS] + objects[:_SAMPLE_ROWS])
-    columns = needed_columns(paths, source)
-    table = pl.DataFrame(
-        {field: _values(objects, paths[name][0]) for field, name in columns.items()}
-    )
-    redirected = pl.lit(pl.Series([redirect_key in entry for entry in objects]))
-    table = table.with_columns(reason(status=redirected), line=pl.row_index().cast(pl.Int64) + 1)
-    return read_table([table.clone], columns, source)
-
-
-def _values(objects: list[Any], keys: tuple[str, ...]) -> pl.Series:
-    for key in keys:
-        objects = [entry.get(key) if type(entry) is dict else None for entry in objects]
-    return pl.Series(objects, dtype=pl.String, strict=False)
-
-
-def _time(table: pl.DataFrame) -> pl.Expr:
-    """One column, or a date and a time of day."""
-    if "ts" not in table.columns:
-        return tidy(pl.col("date").str.strip_chars())
-    time = pl.col("ts").str.strip_chars()
-    if "date" in table.columns and table.select(time.str.contains(r"^\d\d?:").any()).item():
-        day = pl.col("date").str.strip_chars().str.replace("[ T]00:00:00.*", "")
-        time = pl.concat_str(day, time, separator=" ")
-    return tidy(time)
-
-
-def _settle_order(
-    clock: Clock, held: list[pl.DataFrame], loads: Iterator[Job], source: Input
-) -> Clock:
-    """Read on, adding to `held`, until a date like 29/03 shows which part is the day."""
-    time, doubtful = _time(held[0]), None
-    while True:
-        both = held[-1].select("line", time=time)
-        both = both.with_columns(
-            day=clock.day_first.read(both["time"]), month=clock.month_first.read(both["time"])
-        )
-        only_day, only_month = (
-            (both[one].is_not_null() & both[other].is_null()).any()
-            for one, other in (("day", "month"), ("month", "day"))
-        )
-        if only_day != only_month:
-            return clock.day_first if only_day else clock.month_first
-        differing = both.filter(pl.col("day").ne_missing(pl.col("month")))
-        doubtful = doubtful or next(differing.iter_rows(), None)
-        if only_day or (load := next(loads, None)) is None:
-            break
-        held.append(load())
-    if doubtful is None:
-        return clock
-    raise clock.doubt(f"{source.name}, line {doubtful[0]}", doubtful[1])
-
-
-def _visits(load: Job, time: pl.Expr, clock: Clock, source: Input) -> pl.DataFrame:
-    table = load().with_columns(time=time)
-    table = table.with_columns(clock.read(table["time"]))
-    return _with_transitions(table, source) if "transition" in table.columns else table
-
-
-def _with_transitions(table: pl.DataFrame, source: Input) -> pl.DataFrame:
-    name = table["transition"].str.strip_chars().str.to_lowercase()
-    if not name.is_in([*_TRANSITIONS, "", "-"]).all():
-        source.warnings.append(
-            f"{source.name} has transitions that are not known, so those visits get none; "
-            f"the known ones are {', '.join(TRANSITIONS)}, and Chromium's names"
-        )
-    earlier = pl.col("reason") if "reason" in table.columns else pl.lit(None, Reason)
-    return table.with_columns(
-        transition=name.replace_strict(_TRANSITIONS, default=None, return_dtype=Transition),
-        reason=pl.coalesce(earlier, reason(background=pl.lit(name).is_in(_NOT_VISITS))),
     )

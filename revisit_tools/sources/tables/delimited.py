@@ -11,7 +11,8 @@ import polars as pl
 
 from revisit_tools.sources.frames import read_cells, rewrite
 from revisit_tools.sources.inputs import Input, Job
-from revisit_tools.sources.tables.columns import find_columns, needed_columns, read_table
+from revisit_tools.sources.tables.columns import find_columns, needed_columns
+from revisit_tools.sources.tables.table import read_table
 from revisit_tools.stream.errors import DataError
 from revisit_tools.stream.files import LONGEST_LINE
 

@@ -7,7 +7,8 @@ import polars as pl
 from revisit_tools.sources.inputs import Input, Job
 from revisit_tools.sources.json_lines import Paths, decode, paths_in, sample_objects
 from revisit_tools.sources.rows import ME
-from revisit_tools.sources.tables.columns import needed_columns, read_table
+from revisit_tools.sources.tables.columns import needed_columns
+from revisit_tools.sources.tables.table import read_table
 
 # The first lines may happen to lack these.
 _OPTIONAL: Paths = {name: ((name,), False) for name in ("user", "title", "referrer", "transition")}

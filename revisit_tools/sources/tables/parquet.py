@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import polars as pl
 
 from revisit_tools.sources.inputs import Input, Job
-from revisit_tools.sources.tables.columns import needed_columns, read_table
+from revisit_tools.sources.tables.columns import needed_columns
+from revisit_tools.sources.tables.table import read_table
 from revisit_tools.stream.errors import DataError
 
 _ROWS_AT_A_TIME = 100_000
