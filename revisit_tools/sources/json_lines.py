@@ -98,12 +98,12 @@ def _null_if_too_deep(texts: pl.Series) -> pl.Series:
 
 
 def _null_if_broken(texts: pl.Series) -> pl.Series:
-    return pl.Series([text if _is_json(text) else None for text in texts], dtype=pl.String)
+    return pl.Series(list(map(_written_anew, texts)), dtype=pl.String)
 
 
-def _is_json(text: str | None) -> bool:
+def _written_anew(text: str | None) -> str | None:
+    """This also makes floats of the integers that are too long for Polars."""
     try:
-        orjson.loads(text or "")
-    except orjson.JSONDecodeError:
-        return False
-    return True
+        return orjson.dumps(orjson.loads(text or "")).decode()
+    except (orjson.JSONDecodeError, orjson.JSONEncodeError):
+        return None

@@ -29,7 +29,8 @@ def open_inputs(
         blocks = ledger.watching(packed, unpack(packed, name, BLOCK_BYTES))
         source = Input(name, blocks, options, path, live)
         if source.head.startswith(b"PK\3\4"):
-            yield from _members(source, ledger)
+            with source.seekable() as file:
+                yield from _members(source, file, ledger)
         elif found := detect(source):
             yield source, found
         elif source.head.strip(b"\0\t\n\r \xef\xbb\xbf"):
@@ -51,9 +52,9 @@ def detect(source: Input) -> Format | None:
     return detect(source) if may_yet_tell and source.wait_for_more() else None
 
 
-def _members(source: Input, ledger: Ledger) -> Iterator[tuple[Input, Format]]:
+def _members(source: Input, file: BinaryIO, ledger: Ledger) -> Iterator[tuple[Input, Format]]:
     try:
-        with source.seekable() as file, zipfile.ZipFile(file) as archive:
+        with zipfile.ZipFile(file) as archive:
 
             def opened(member: zipfile.ZipInfo) -> Input:
                 name = f"{source.name}:{member.filename}"
@@ -80,7 +81,7 @@ def _members(source: Input, ledger: Ledger) -> Iterator[tuple[Input, Format]]:
                 yield opened(member), found
             if not exports:
                 ledger.skipped += [f"{source.name}:{m.filename}" for m in files if m not in known]
-    except (zipfile.BadZipFile, RuntimeError) as error:
+    except (zipfile.BadZipFile, RuntimeError, OSError) as error:
         raise DataError(
             f"{source.name}: the zip is cut off, damaged or locked ({error}); get a whole copy"
         ) from None

@@ -82,7 +82,9 @@ class Clock:
 
 
 def given_clock(spelling: str, options: Options) -> Clock:
-    clock = Clock((spelling.replace(".%f", "%.f"),), options.timezone)
+    # To Polars, Python's %f would be a number of nanoseconds.
+    spellings = (spelling.replace(".%f", "%.f").replace("%f", digits) for digits in ("%6f", "%3f"))
+    clock = Clock(tuple(dict.fromkeys(spellings)), options.timezone)
     try:
         clock.read(pl.Series(["1"]))
     except pl.exceptions.PolarsError:

@@ -100,6 +100,12 @@ def test_a_good_run_is_silent_and_ignores_zone_and_locale():
     ]
 
 
+def test_help_does_not_wait_for_polars():
+    done = run("ingest --help", env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert "typer" in done.stderr
+    assert "polars" not in done.stderr
+
+
 def test_empty_input_gives_empty_output():
     done = run("ingest")
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")

@@ -99,6 +99,16 @@ def test_an_hour_that_comes_twice_is_taken_for_the_first(read):
     assert local == read(table("2026-10-25T02:30+02:00"))
 
 
+@pytest.mark.parametrize("fraction", [".25", ",250", ",250000"])
+def test_a_time_format_may_have_pythons_fraction(read, fraction):
+    visits = read(table(f"2026-03-29 00:50:00{fraction}"), time_format=f"%F %T{fraction[0]}%f")
+    assert visits.column("ts") == [T0 + 0.25]
+
+
+def test_a_huge_number_in_another_field_does_no_harm(read):
+    assert read([f'{{"ts":1,"url":"/a","id":{"9" * 50}}}']).urls == ["/a"]
+
+
 def test_time_format_and_timezone(read):
     local = table("03/04/2026 02:50")
     visits = read(local, time_format="%d/%m/%Y %H:%M", timezone="Europe/Berlin")
