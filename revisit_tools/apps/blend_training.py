@@ -31,7 +31,7 @@ from revisit_tools.tasks import TASKS
 
 Case: TypeAlias = tuple[NDArray[np.float16], NDArray[np.bool_]]
 
-HIDDEN_UNITS = 32
+HIDDEN_UNITS = 48
 STEPS = 200_000
 RATE, CAUTION = 0.05, 0.1
 SHRINK = 1e-3  # of the weights, every hundred steps

@@ -1,8 +1,7 @@
 """The record that every stage reads and writes: one visit, as orjson's dict."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, repeat
-from operator import contains
+from itertools import chain
 from typing import Any, TypeAlias
 
 from revisit_tools.stream.times import DAY
@@ -34,9 +33,9 @@ def peek(stream: Stream) -> tuple[Visit | None, Iterator[Batch]]:
 
 def without_derived(stream: Stream, rewritten: str) -> Iterator[Batch]:
     """Remove the fields that were worked out from the one about to be rewritten."""
+    derived = set(DERIVED_FIELDS[DERIVED_FIELDS.index(rewritten) + 1 :])
     for batch in stream:
-        for field in DERIVED_FIELDS[DERIVED_FIELDS.index(rewritten) + 1 :]:
-            if any(map(contains, batch, repeat(field))):
-                for visit in batch:
-                    visit.pop(field, None)
+        for field in derived & set().union(*batch):
+            for visit in batch:
+                visit.pop(field, None)
         yield batch

@@ -32,7 +32,7 @@ GOOD = '{"ts":5,"user":"me","url":"/"}\n'
         ('{"ts":6,"user":7,"url":"/"}', '"user" must be text'),
         ('{"ts":1700000000000,"user":"me","url":"/"}', "Unix seconds"),
         ('{"ts":6,"user":"me","url":"/","transition":"jump"}', "must be one of typed"),
-        ('{"ts":6,"user":"me","url":"/","offers":{"next":["/a"]}}', "must look like"),
+        ('{"ts":6,"user":"me","url":"/","offers":{"next":["/a"]}}', "must be like"),
         ('{"ts":4,"user":"me","url":"/"}', "through ingest"),
     ],
 )

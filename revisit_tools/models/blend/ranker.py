@@ -18,10 +18,12 @@ from revisit_tools.tasks.context import Context
 
 _LATEST = 12
 _ROOM_FOR_IDS = bytes(8 * (MOST_CANDIDATES - _LATEST))
-RATE, CAUTION = 0.04, 1.0
-# Every one of the first cases is learnt from, and then ever fewer: the nth with a share of
+# Where neighbouring cases share their answers, each one says less.
+RATES = {"start": 0.05, "page": 0.01, "next": 0.04, "path": 0.02}
+CAUTION = 1.0
+# Every one of a user's first cases is learnt from, and then ever fewer: the nth with a share of
 # this over n. The weights settle long before a large history ends.
-EAGER_CASES = 4000
+EAGER_CASES = 2000
 _MOST_WAITING = 1024
 _PATIENCE = 30 * MINUTE
 # Where in its trail or session a case's answers lie, in steps after the offer.
@@ -42,12 +44,12 @@ class _Waiting(NamedTuple):
 
 
 class Ranker:
-    eager_cases = 100_000
+    eager_cases = 100_000  # the same, over all users
 
     def __init__(self, task: str, weights: Floats) -> None:
         self._task, self._code = TASKS[task], TASK_CODES[task]
         self._memory = Memory(task)
-        self._network = Network(weights, RATE, CAUTION)
+        self._network = Network(weights, RATES[task], CAUTION)
         self._columns = len(self._network.weights) - 1
         self._waiting: deque[_Waiting] = deque()
         self._cases, self._credit = 0, 0.0

@@ -67,9 +67,15 @@ PAGE_SIGNALS = (
     Signal("near", "comes soon after this page", Table(_TRAIL, fading=0.7), ("url",), 6),
     _same_key("activity", "usually part of this activity", "trail_start", 6),
     Signal("host", "often next on this site", Table(("previous_host",), room=32), ("host",), 6),
-    _same_key("popular", "much visited", "", 8, **_EVERYONE),
     _same_key("trending", "much visited lately", "", 6, own=False, memory=150, room=32),
     Signal("all_follows", "usually follows this page", _FOLLOWERS, ("url",), 20),
+    Signal("all_later", "comes soon after this page", _SOON_AFTER, ("url",), 12),
+)
+
+# These tasks also offer pages that are new to the user, so what others do counts for more.
+ONWARD_SIGNALS = (
+    *PAGE_SIGNALS,
+    _same_key("popular", "much visited", "", 8, **_EVERYONE),
     Signal("all_follows_back", "often follows the page before", _FOLLOWERS, ("back1",), 6),
     Signal(
         "all_follows_two",
@@ -79,7 +85,6 @@ PAGE_SIGNALS = (
         5,
     ),
     Signal("all_led_here", "led to this page", _SOON_BEFORE, ("url",), 3),
-    Signal("all_later", "comes soon after this page", _SOON_AFTER, ("url",), 12),
     Signal("all_path", "comes soon after these pages", _SOON_AFTER, _BACK[:5], 3, 0.7),
     _same_key("all_activity", "usually part of this activity", "trail_start", 4, **_EVERYONE),
     Signal(
@@ -116,7 +121,7 @@ _ACCESS = np.dtype(
 
 
 def signals_of(task: str) -> tuple[Signal, ...]:
-    return START_SIGNALS if task == "start" else PAGE_SIGNALS
+    return {"start": START_SIGNALS, "page": PAGE_SIGNALS}.get(task, ONWARD_SIGNALS)
 
 
 @cache
