@@ -15,6 +15,7 @@ NO_TEXT = pl.lit(None, pl.String)
 
 # Each thread holds a block of input and all that is cut from it.
 _THREADS = min(os.cpu_count() or 1, 4)
+_POOL = ThreadPoolExecutor(_THREADS)  # one for all files: each thread compiles its own regexes
 _LIKE_AN_ARCHIVE = (b"x", b"\x1f", b"(")  # Polars would try to unpack a text such as `x^2`
 
 
@@ -76,10 +77,9 @@ def index_of(wanted: pl.Series, values: pl.Series) -> pl.Series:
 def in_threads(work: Callable[[A], B], items: Iterable[A]) -> Iterator[B]:
     """`map`, a few items ahead. Polars lets go of the interpreter while it works."""
     pending: deque[Future[B]] = deque()
-    with ThreadPoolExecutor(_THREADS) as pool:
-        for item in items:
-            pending.append(pool.submit(work, item))
-            if len(pending) > _THREADS:
-                yield pending.popleft().result()
-        while pending:
+    for item in items:
+        pending.append(_POOL.submit(work, item))
+        if len(pending) > _THREADS:
             yield pending.popleft().result()
+    while pending:
+        yield pending.popleft().result()

@@ -26,7 +26,7 @@ Paths: TypeAlias = dict[str, tuple[tuple[str, ...], bool]]
 def sample_objects(source: Input) -> list[dict[str, Any]]:
     """The JSON objects among the first lines, after any prefix that Docker or syslog added."""
     objects = []
-    for line in source.sample:
+    for line in (line for line in source.sample if "{" in line):
         with suppress(orjson.JSONDecodeError):
             objects.append(orjson.loads(line[line.find("{") :]))
     objects = [value for value in objects if isinstance(value, dict)]

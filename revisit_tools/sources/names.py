@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 
 _NOISE = re.compile(r"\(utc\)|\[utc\]|[\W_]")
 
 
+@lru_cache(maxsize=4096)
 def plain(name: str) -> str:
     return _NOISE.sub("", name.casefold()) or name
 
