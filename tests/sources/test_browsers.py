@@ -107,6 +107,7 @@ def test_safaris_redirects_and_failed_loads_are_no_visits(read):
 def test_a_link_from_outside_the_web_is_a_bookmark(read, page):
     for content in (
         chromium((page, 0, WHOLE | 1), (A, 1, WHOLE)),
+        chromium((page, 0, WHOLE | 1), (A, 0, WHOLE)),
         firefox((page, 0, 2), (A, 1, 1)),
     ):
         visits = read(content)

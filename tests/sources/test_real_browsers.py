@@ -14,14 +14,15 @@ from tests.helpers import program, records
 from tests.sources.waiting import wait_for
 
 LINKS = '<a id="a" href="/a">a</a> <a id="moved" href="/moved">b</a> <a id="c" href="/c">c</a>'
-# Two addresses are typed, and the second redirects. So does the link to /moved.
+# The link to /b and the last address both redirect, and /d is a link on a local start page.
 STORY = [
     ("/", None, "typed", 1),
     ("/a", "/", "link", 1),
     ("/b", "/a", "link", 1),
     ("/a", None, "back", 1),
     ("/c", "/a", "link", 1),
-    ("/new", None, "typed", 2),
+    ("/d", None, "bookmark", 2),
+    ("/new", None, "typed", 3),
 ]
 
 
@@ -47,6 +48,13 @@ def port():
         server.shutdown()
 
 
+@pytest.fixture
+def start_page(tmp_path, port):
+    page = tmp_path / "start.html"
+    page.write_text(f'<title>Start</title><a href="http://127.0.0.1:{port}/d">d</a>')
+    return page.as_uri()
+
+
 def story_in(history, site):
     def once_complete():
         visits = records(f"ingest {history} | trails")
@@ -60,7 +68,7 @@ def story_in(history, site):
     ]
 
 
-def test_a_running_chromium(tmp_path, port):
+def test_a_running_chromium(tmp_path, port, start_page):
     site, chromium = f"http://127.0.0.1:{port}", program("chromium", "chromium-browser")
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
     flags = [*quiet, "--no-first-run", "--disable-quic", f"--proxy-server={site}"]
@@ -78,6 +86,9 @@ def test_a_running_chromium(tmp_path, port):
         page.go_back()
         page.click("#c")
         page.wait_for_url(f"{site}/c")
+        page.goto(start_page)
+        page.click("a")
+        page.wait_for_url(f"{site}/d")
         page.goto(f"{site}/old")
         assert story_in(tmp_path / "Default/History", site) == STORY
 
@@ -135,13 +146,15 @@ def firefox(tmp_path, port):
             process.terminate()
 
 
-def test_a_running_firefox(tmp_path, port, firefox):
+def test_a_running_firefox(tmp_path, port, start_page, firefox):
     site = f"http://127.0.0.1:{port}"
     firefox.type_address(f"{site}/", "/")
     firefox.click("#a")
     firefox.click("#moved")
     firefox("WebDriver:Back")
     firefox.click("#c")
+    firefox.type_address(start_page, "Start")
+    firefox.click("a")
     firefox.type_address(f"{site}/old", "/new")
     without_back = [step for step in STORY if "back" not in step]  # Firefox does not record it
     assert story_in(tmp_path / "places.sqlite", site) == without_back

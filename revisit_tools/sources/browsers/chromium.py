@@ -12,7 +12,7 @@ from revisit_tools.sources.browsers.chains import (
 )
 from revisit_tools.sources.browsers.database import read_table, tables_of
 from revisit_tools.sources.inputs import Input, Job
-from revisit_tools.sources.rows import Transition, reason
+from revisit_tools.sources.rows import MINUTE, Transition, reason
 from revisit_tools.sources.times import WINDOWS_EPOCH
 
 # By the low byte of `transition`: Chromium's name for it, and ours if it is a visit.
@@ -30,6 +30,7 @@ CORE_TYPES = (
     ("keyword_generated", None),
 )
 _BACK, _CHAIN_START, _CHAIN_END, _REDIRECT = 0x01000000, 0x10000000, 0x20000000, 0xC0000000
+_TIME_TO_CLICK = 30 * MINUTE
 
 
 def recognises(source: Input) -> bool:
@@ -50,8 +51,12 @@ def _rows(visits: pl.DataFrame, pages: pl.DataFrame) -> pl.DataFrame:
     # Old databases mark no chains at all, and then every row stands alone.
     unfinished = _has(_CHAIN_START | _REDIRECT) & ~_has(_CHAIN_END)
     linked = pl.col("from_visit", "opener_visit").replace(0, None)  # an opener is another tab
+    # A local file sends no referrer, so all that tells of it is that it was the visit before.
+    is_local = ~pl.col("url").str.starts_with("http")
+    follows_local = is_local.shift() & (pl.col("visit_time").diff() < _TIME_TO_CLICK)
+    pointer = pl.coalesce(linked, pl.when(follows_local).then(pl.col("id").shift()))
     return (
-        with_pages(with_parents(visits, pl.coalesce(linked)), "url", pages)
+        with_parents(with_pages(visits, "url", pages), pointer)
         .rename({"transition": "bits"})
         .with_columns(
             ts=pl.col("visit_time") - WINDOWS_EPOCH,
