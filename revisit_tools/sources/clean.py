@@ -16,24 +16,19 @@ from revisit_tools.sources.inputs import SHOWN_LETTERS, Input, Job
 from revisit_tools.sources.ledger import Ledger
 from revisit_tools.sources.opening import open_inputs
 from revisit_tools.sources.options import Options
-from revisit_tools.sources.places import Place, places_of
+from revisit_tools.sources.places import Place
 from revisit_tools.sources.rows import ROW, Cleaned
 from revisit_tools.stream.errors import DataError
-from revisit_tools.stream.files import STDIN, Source
+from revisit_tools.stream.files import STDIN
 
 _ENOUGH_TO_JUDGE = 1000  # lines
 _WAY_OUT_FOR_TABLES = "--time-format or --column; each row needs a time, a URL and any user"
 
 
-def clean(source: Source, options: Options, ledger: Ledger | None = None) -> Iterator[pl.DataFrame]:
-    """Frames of `ROW`, in the order of the input."""
-    for place in places_of(source):
-        yield from clean_place(place, options, ledger or Ledger())
-
-
 def clean_place(
     place: Place, options: Options, ledger: Ledger, live: bool = False
 ) -> Iterator[pl.DataFrame]:
+    """Frames of `ROW`, in the order of the input."""
     if place.path != STDIN and archive.is_store(Path(place.path)):
         for rows in archive.read(Path(place.path), options):
             ledger.lines += rows["url"].count()

@@ -8,10 +8,11 @@ import polars as pl
 from revisit_tools.sources.clean import clean_place
 from revisit_tools.sources.facts import gather_facts
 from revisit_tools.sources.filters import is_filtered
-from revisit_tools.sources.finish import finish, to_json_lines
+from revisit_tools.sources.finish import finish
 from revisit_tools.sources.ledger import Ledger
 from revisit_tools.sources.options import Options
 from revisit_tools.sources.places import Place
+from revisit_tools.sources.records import to_json_lines
 from revisit_tools.sources.timeline import Window
 
 _LONG_AGO = -(2**62)

@@ -10,11 +10,12 @@ from revisit_tools.sources import archive, hosts
 from revisit_tools.sources.clean import clean_place
 from revisit_tools.sources.facts import gather_facts
 from revisit_tools.sources.filters import is_filtered
-from revisit_tools.sources.finish import finish, to_json_lines
+from revisit_tools.sources.finish import finish
 from revisit_tools.sources.frames import in_threads
 from revisit_tools.sources.ledger import Ledger
 from revisit_tools.sources.options import Keywords, Options
 from revisit_tools.sources.places import places_of
+from revisit_tools.sources.records import to_json_lines
 from revisit_tools.sources.timeline import Timeline, timeline_of
 from revisit_tools.stream.errors import DataError
 from revisit_tools.stream.files import STDIN, Source

@@ -48,6 +48,7 @@ IS_PAGE = pl.col("url").is_not_null()
 IDENTITY = (pl.col("ts"), pl.col("user"), pl.coalesce("url", "via"), pl.col("kind") == "robots.txt")
 # The same in one number, good only within this version of Polars.
 KEY = reduce(xor, (part.hash(seed) for seed, part in enumerate(IDENTITY))).alias("key")
+ORDER = ("ts", "file_start", "line", "key")  # of the stream
 
 
 class Cleaned(NamedTuple):

@@ -7,10 +7,11 @@ import polars as pl
 
 from revisit_tools.sources.clean import clean_place
 from revisit_tools.sources.facts import Facts, gather_facts
-from revisit_tools.sources.finish import finish, to_json_lines
+from revisit_tools.sources.finish import finish
 from revisit_tools.sources.ledger import Ledger
 from revisit_tools.sources.options import Options
 from revisit_tools.sources.places import Place
+from revisit_tools.sources.records import to_json_lines
 from revisit_tools.sources.rows import ORDER, ROW, to_seconds
 from revisit_tools.sources.timeline import timeline_of
 from revisit_tools.stream.jsonl import decode

@@ -9,7 +9,7 @@ from typing import BinaryIO, NamedTuple
 
 import polars as pl
 
-from revisit_tools.sources.rows import KEY, MINUTE
+from revisit_tools.sources.rows import KEY, MINUTE, ORDER
 
 LOOK_BACK = 10 * MINUTE  # no rule looks further into a visitor's past than this
 
@@ -29,7 +29,7 @@ class Window(NamedTuple):
     def of(cls, rows: pl.DataFrame, before: pl.DataFrame | None) -> "Window":
         rows = (
             rows.with_columns(KEY, who=pl.col("user").hash())
-            .sort("ts", "file_start", "line", "key")
+            .sort(ORDER)
             .with_columns(is_copy=~pl.col("key").is_first_distinct())
         )
         return cls(rows, rows.clear() if before is None else before)

@@ -10,11 +10,13 @@ from crawlerdetect import CrawlerDetect
 
 from revisit_tools.apps.demo.site import Site, site_log
 from revisit_tools.sources import inputs, opening, timeline
-from revisit_tools.sources.clean import clean
+from revisit_tools.sources.clean import clean_place
 from revisit_tools.sources.cleaning.visitors import judge_agents
 from revisit_tools.sources.facts import gather_facts
 from revisit_tools.sources.finish import finish
+from revisit_tools.sources.ledger import Ledger
 from revisit_tools.sources.options import Options
+from revisit_tools.sources.places import Place
 from tests.helpers import shared
 from tests.sources.writers import HOST, LOGS, T0, Request, combined
 
@@ -187,7 +189,8 @@ def test_files_that_begin_together_may_come_in_any_order(read):
 
 def test_users_can_be_finished_apart(tmp_path, busy_lines):
     (path := tmp_path / "access.log").write_text("".join(busy_lines))
-    rows, options = pl.concat(clean(path, Options())), Options()
+    options = Options()
+    rows = pl.concat(clean_place(Place(str(path)), options, Ledger()))
     parts = [rows.filter(pl.col("user").hash() % 2 == half) for half in (0, 1)]
 
     def facts_of(part):
