@@ -1,4 +1,4 @@
-"""Runs the docs' examples: a page's `sh`, `python` and `crontab` blocks, in order, in one folder."""
+"""Runs each page's `sh`, `python` and `crontab` blocks, in order, in one folder."""
 
 import re
 import shlex

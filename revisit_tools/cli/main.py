@@ -22,7 +22,7 @@ COMMANDS = (
     *BARE_NAMES,
     *("suggest", "recommend", "report"),
     *("stats", "show", "paths", "models"),
-    *("forget", "demo"),
+    *("forget", "cluster", "demo"),
 )
 
 log = logging.getLogger("revisit_tools")

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from revisit_tools.cli.options import comma_list, date_option
+from revisit_tools.cli.options import comma_list, date_option, with_flags
 from revisit_tools.models import DEFAULT_MODEL, MODELS
 from revisit_tools.models.parameters import PARAMETERS, Parameter, flag_of
 
@@ -33,7 +33,6 @@ def with_model_parameters(
     command: Callable[..., None], without: Collection[str] = ()
 ) -> Callable[..., None]:
     """Give a command a flag for each parameter. They arrive in its `**parameters`."""
-    *named, _ = inspect.signature(command).parameters.values()
     flags = [
         inspect.Parameter(
             name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=_option(name, parameter)
@@ -41,9 +40,7 @@ def with_model_parameters(
         for name, parameter in PARAMETERS.items()
         if name not in without
     ]
-    command.__signature__ = inspect.Signature([*named, *flags])  # type: ignore[attr-defined]
-    command.__annotations__ = {each.name: each.annotation for each in [*named, *flags]}
-    return command
+    return with_flags(command, flags)
 
 
 def parse_sweeps(**parameters: Any) -> dict[str, Any]:

@@ -1,8 +1,9 @@
 """The options that several commands share, so that one idea has one flag."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from enum import StrEnum
+from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import Annotated, TypeVar
 
@@ -55,8 +56,20 @@ Exclude = Annotated[
     list[str] | None,
     typer.Option(metavar="REGEX", help="No URLs that match one of these."),
 ]
+Gap = Annotated[
+    str, typer.Option(metavar="DURATION", help="The silence that ends a session; 24h at most.")
+]
 Top = Annotated[int, typer.Option("--top", min=1, metavar="N", help="How many to list.")]
 User = Annotated[str | None, typer.Option("--user", metavar="USER", help="Only this user.")]
+
+
+def with_flags(command: Callable[..., None], flags: Iterable[Parameter]) -> Callable[..., None]:
+    """Give a command more options, which arrive in its `**keywords`."""
+    named = [p for p in signature(command).parameters.values() if p.kind is not p.VAR_KEYWORD]
+    named += [flag.replace(kind=Parameter.KEYWORD_ONLY) for flag in flags]
+    command.__signature__ = Signature(named)  # type: ignore[attr-defined]
+    command.__annotations__ = {each.name: each.annotation for each in named}
+    return command
 
 
 def named_sources(*given: list[str] | None) -> list[str]:

@@ -86,7 +86,8 @@ def write(chunks: Iterable[bytes], output: Path | None) -> None:
 
 
 def _write_stdout(chunks: Iterable[bytes]) -> None:
-    stdout = sys.stdout.buffer
+    # sys.stdout.buffer is raw under PYTHONUNBUFFERED, and would drop the rest of a short write.
+    stdout = os.fdopen(sys.stdout.fileno(), "wb", closefd=False)
     try:
         for chunk in chunks:
             stdout.write(chunk)

@@ -1,8 +1,4 @@
-from typing import Annotated
-
-import typer
-
-from revisit_tools.cli.options import As, Files, Inputs, Output, Verbose, read_visits
+from revisit_tools.cli.options import As, Files, Gap, Inputs, Output, Verbose, read_visits
 from revisit_tools.cli.output import be_verbose, emit
 from revisit_tools.segment.sessions import sessionize
 from revisit_tools.stream.times import parse_duration
@@ -10,9 +6,7 @@ from revisit_tools.stream.times import parse_duration
 
 def command(
     files: Files = None,
-    gap: Annotated[
-        str, typer.Option(metavar="DURATION", help="The silence that ends a session; 24h at most.")
-    ] = "30m",
+    gap: Gap = "30m",
     inputs: Inputs = None,
     output: Output = None,
     form: As = None,

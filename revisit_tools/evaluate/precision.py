@@ -30,9 +30,15 @@ class PathGroups:
 
     @cached_property
     def _database(self) -> sqlite3.Connection:
-        database = sqlite3.connect("")  # private, and deleted as soon as it is opened
+        database = sqlite3.connect("", check_same_thread=False)  # a private file with no name
         database.execute("CREATE TABLE stretch (set_digest INTEGER, cases BLOB)")
         return database
+
+    def __getstate__(self) -> list[tuple[int, bytes]]:
+        return list(self.rows())
+
+    def __setstate__(self, rows: list[tuple[int, bytes]]) -> None:
+        self.extend(rows)
 
     def add(self, session: Session, cohorts: Sequence[Cohort]) -> None:
         if cohorts[session.tags[-1]].labels.get("path"):

@@ -29,6 +29,13 @@ class Roster:
                     yield nobody, piece[:early]
                 yield self.labels, piece[early:]
 
+    def merge(self, other: "Roster") -> None:
+        self.visits += other.visits
+        for task, labels in other.labels.items():
+            known = self.labels.get(task, ())
+            self.labels = self.labels | {task: tuple(dict.fromkeys(known + labels))}
+            self.longest[task] = max(self.longest.get(task, 0), other.longest[task])
+
     def _cut_at_newcomers(self, batch: Batch) -> Iterator[Batch]:
         if not self._newcomers(batch):
             yield batch

@@ -62,6 +62,14 @@ class Ledger:
         self.visits: Counter[tuple[str, Any, str]] = Counter()  # task, group, label
         self.path_groups = PathGroups()
 
+    def merge(self, other: "Ledger") -> None:
+        """Add the cases of other users."""
+        self.roster.merge(other.roster)
+        self.visits.update(other.visits)
+        self.path_groups.extend(other.path_groups.rows())
+        for key, tallies in other.tallies.items():
+            self.tallies[key] += tallies
+
     def cases(self, task: str, label: str) -> int:
         tallies = (
             each for (name, _), group in self.tallies.items() if name == task for each in group

@@ -6,7 +6,7 @@ import sys
 from contextlib import suppress
 from importlib import import_module, util
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import orjson
 
@@ -37,8 +37,10 @@ def find_model(name: str) -> type[Model]:
 
 def defaults_of(model: type[Model]) -> dict[str, Any]:
     """The model's own parameters, and then the two that the replay loop gives every model."""
-    fields = dataclasses.fields(cast(Any, model)) if dataclasses.is_dataclass(model) else ()
-    own = {f.name: f.default for f in fields if f.init and f.default is not dataclasses.MISSING}
+    own: dict[str, Any] = {}
+    if dataclasses.is_dataclass(model):
+        fields = dataclasses.fields(model)
+        own = {f.name: f.default for f in fields if f.init and f.default is not dataclasses.MISSING}
     return own | {"scope": model.scope, "fill": True}
 
 

@@ -20,6 +20,11 @@ class Markov(Model):
         if len(context.session) > 1:
             self.followers[context.session[-2]].add(context.url)
 
+    def merge(self, other: "Markov") -> None:
+        for url, followers in other.followers.items():
+            for follower, count in followers.scores.items():
+                self.followers[url].add(follower, count)
+
     def scores(self, context: Context, k: int, barred: Collection[str]) -> Scores:
         followers = self.followers.get(context.url)
         return followers.best(k + len(barred)) if followers else {}

@@ -22,7 +22,7 @@ class Model(ABC):
     freeze_at: float | None = None
 
     # Scores are logarithms, so a tie is a small difference rather than a ratio near 1.
-    logarithmic: ClassVar[bool] = False
+    logarithmic = False
     reason: ClassVar[str] = ""
 
     @abstractmethod

@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection
 from math import inf
 
 from revisit_tools.models.model import Scores
-from revisit_tools.tasks.context import History
 
 TIE = 1e-9
 _ROUNDING = 1e-15  # of a logarithm that has grown large
@@ -56,8 +55,7 @@ def choose(
     k: int,
     barred: Collection[str],
     logarithmic: bool,
-    recency: Callable[[History, str], int],
-    history: History,
+    recency: Callable[[str], int],
 ) -> list[str]:
     """The best `k` URLs that are not barred. Ties go to the one seen most recently."""
     levels: dict[str, float] = {}
@@ -76,5 +74,5 @@ def choose(
             level = score - abs(score) * TIE
         levels[url] = level
     if tied:
-        return sorted(levels, key=lambda url: (-levels[url], -recency(history, url)))[:k]
+        return sorted(levels, key=lambda url: (-levels[url], -recency(url)))[:k]
     return list(levels)

@@ -127,8 +127,8 @@ class Replay:
         scores = model.scores(user, k, barred)
         if scores is None:
             return
-        history = user if run.scope == "user" else self._everyone
-        urls = choose(scores, k, barred, model.logarithmic, task.recency, history) if scores else []
+        recency = task.recency(user if run.scope == "user" else self._everyone)
+        urls = choose(scores, k, barred, model.logarithmic, recency) if scores else []
         ranked = len(urls)
         if ranked < k and run.fill:
             taken = set(urls)

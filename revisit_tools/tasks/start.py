@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import compress
+from operator import attrgetter
 
-from revisit_tools.tasks.context import History
 from revisit_tools.tasks.task import Case, Past, Task
 
 
@@ -25,5 +25,5 @@ START = Task(
     barred=lambda context: (),
     before_start=True,
     latest=lambda history: reversed(history.starts),
-    recency=History.last_started,
+    recency=attrgetter("last_started"),
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import TypeAlias
 
 from revisit_tools.tasks.context import Context, History
@@ -35,4 +36,4 @@ class Task:
     before_start: bool = False
     # What `recent` offers, latest first, and what breaks ties.
     latest: Callable[[History], Iterator[str]] = History.latest_urls
-    recency: Callable[[History, str], int] = History.last_seen
+    recency: Callable[[History], Callable[[str], int]] = attrgetter("last_seen")

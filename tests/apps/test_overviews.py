@@ -1,7 +1,7 @@
 """stats, paths and show."""
 
 from collections import Counter
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import pytest
 
@@ -40,7 +40,7 @@ def test_path_counts_equal_a_plain_count(seed):
     for visit in visits:
         trails.setdefault((visit["user"], visit["trail"]), []).append(visit["url"])
     walks = [[url for url, _ in groupby(trail)] for trail in trails.values()]
-    counts = Counter(run for walk in walks for run in zip(walk, walk[1:], strict=False))
+    counts = Counter(run for walk in walks for run in pairwise(walk))
     found = paths(batched(visits), length=2, top=99)
     assert {tuple(p["path"]): p["count"] for p in found} == {
         r: n for r, n in counts.items() if n > 1

@@ -12,7 +12,7 @@ from tests.histories import crowd
 from tests.sources.waiting import wait_for
 from tests.test_docs import blocks
 
-AGENT = "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/{}.0.0.0 Safari/537.36"
+AGENT = "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 Chrome/{}.0.0.0 Safari/537.36"
 
 
 @pytest.fixture

@@ -101,7 +101,8 @@ def _comparison(task, name, scores, measure="success"):
     interval = "" if ours["low"] is None else f"{ours['low']:.2f}–{ours['high']:.2f}"
     figures = f"{ours[measure]:.3f}", interval * (measure == "success")
     rival = f"`{best['model']}`", f"{best[measure]:.3f}"
-    gains = f"{ours[measure] / best[measure]:.2f}", f"{removed:.0%}", f"{best['p']:.3f}"
+    ratio = f"{ours[measure] / best[measure]:.2f}" if best[measure] else ""
+    gains = ratio, f"{removed:.0%}", f"{best['p']:.3f}"
     return f"`{task}`", name, f"{ours['cases']:,}", *figures, *rival, *gains
 
 

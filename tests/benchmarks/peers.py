@@ -11,10 +11,11 @@ GOACCESS = "goaccess {} --log-format=COMBINED --no-progress -o goaccess.json 2>/
 _QUERY = r"""
 COPY (
   WITH visits AS (
-    SELECT epoch(strptime(c3[2:], '%d/%b/%Y:%H:%M:%S'))::BIGINT AS ts, c0 || ' ' || hash(c9) AS user,
-           split_part(c5, ' ', 2) AS url, c8 AS referrer
+    SELECT epoch(strptime(c3[2:], '%d/%b/%Y:%H:%M:%S'))::BIGINT AS ts,
+           c0 || ' ' || hash(c9) AS user, split_part(c5, ' ', 2) AS url, c8 AS referrer
     FROM read_csv('LOG', delim = ' ', quote = '"', header = false, auto_detect = false, columns = {
-      c0: TEXT, c1: TEXT, c2: TEXT, c3: TEXT, c4: TEXT, c5: TEXT, c6: INT, c7: TEXT, c8: TEXT, c9: TEXT})
+      c0: TEXT, c1: TEXT, c2: TEXT, c3: TEXT, c4: TEXT,
+      c5: TEXT, c6: INT, c7: TEXT, c8: TEXT, c9: TEXT})
     WHERE c6 < 400 AND NOT regexp_matches(c5, '\.(css|js|png|jpg|woff2|txt)[? ]')
   ), marked AS (
     SELECT *, coalesce(ts - lag(ts) OVER (PARTITION BY user ORDER BY ts) > 1800, true) AS opens

@@ -62,7 +62,9 @@ def test_offers_are_distinct_known_and_never_barred(run, scope, k):
 
 
 def test_a_longer_list_begins_with_the_shorter(run, scope):
-    for short, long in zip(run(VISITS, scope=scope, k=2), run(VISITS, scope=scope, k=9)):
+    for short, long in zip(
+        run(VISITS, scope=scope, k=2), run(VISITS, scope=scope, k=9), strict=True
+    ):
         if "offers" in short:
             assert only(short["offers"]) == only(long["offers"])[:2]
 

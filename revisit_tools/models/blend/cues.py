@@ -17,16 +17,17 @@ VISIT = np.dtype([(field, "i8") for field in _TOLD.split()])
 
 # Of a user's latest few trails, a row each: its number, its latest URLs, and its Back stack.
 _OPEN_TRAILS, _NUMBER, _LATEST, _STACK, _STACK_END = 4, 0, 1, 6, 18
+_KEPT = (
+    "ms gap_ms visits starts sessions step kind is_start start host previous_start previous_url "
+    "previous_host trail trail_step trail_start trail_previous"
+)
 PERSON = np.dtype(
     [
-        ("ms", "i8"), ("gap_ms", "i8"), ("visits", "i4"), ("starts", "i4"), ("sessions", "i4"),
-        ("step", "i4"), ("kind", "i4"), ("is_start", "i4"), ("start", "i4"), ("host", "i4"),
-        ("previous_start", "i4"), ("previous_url", "i4"), ("previous_host", "i4"),
-        ("trail", "i4"), ("trail_step", "i4"), ("trail_start", "i4"), ("trail_previous", "i4"),
-        ("latest", "i4", (8,)), ("trails", "i4", (_OPEN_TRAILS, _STACK_END)),
-    ],
-    align=True,
-)  # fmt: skip
+        *((field, "i8") for field in _KEPT.split()),
+        ("latest", "i4", (8,)),  # the session's URLs, latest first
+        ("trails", "i4", (_OPEN_TRAILS, _STACK_END)),
+    ]
+)
 NEWCOMER = np.zeros((), PERSON)
 for _field in ("start", "host", "latest", "trails"):
     NEWCOMER[_field] = NONE
@@ -114,15 +115,15 @@ def _push(urls: Any, begin: int, end: int, url: int, afresh: bool) -> None:
 def cues_of(person: Any, user: int) -> Cues:
     """Just after the user's latest visit."""
     p, hour = person, person.ms // (HOUR * 1000)
-    back, trail = p.latest, p.trails[p.trail % _OPEN_TRAILS]
-    i = np.int64  # only a tuple of one type can be indexed by a variable
+    # Only a tuple of one type can be indexed by a variable.
+    back, trail = p.latest.astype(np.int64), p.trails[p.trail % _OPEN_TRAILS].astype(np.int64)
     return Cues(
-        user, i(p.visits - 1), i(p.starts - p.is_start), i(p.sessions),
-        i(p.previous_start), i(p.previous_url), i(p.previous_host), p.ms, p.gap_ms,
+        user, p.visits - 1, p.starts - p.is_start, p.sessions,
+        p.previous_start, p.previous_url, p.previous_host, p.ms, p.gap_ms,
         hour % 24, (hour - 1) % 24, (hour + 1) % 24, hour // 24 % 7,
-        i(p.step), i(not p.step), i(p.kind), i(p.is_start),
-        i(p.trail), i(p.trail_step), i(p.trail_start), i(p.trail_previous), i(p.host), i(back[0]),
-        i(back[1]), i(back[2]), i(back[3]), i(back[4]), i(back[5]), i(back[6]), i(back[7]),
-        i(trail[_LATEST + 1]), i(trail[_LATEST + 2]), i(trail[_LATEST + 3]), i(trail[_LATEST + 4]),
-        i(trail[_STACK + 1]), i(trail[_STACK + 2]), i(trail[_STACK + 3]),
+        p.step, int(not p.step), p.kind, p.is_start,
+        p.trail, p.trail_step, p.trail_start, p.trail_previous, p.host, back[0],
+        back[1], back[2], back[3], back[4], back[5], back[6], back[7],
+        trail[_LATEST + 1], trail[_LATEST + 2], trail[_LATEST + 3], trail[_LATEST + 4],
+        trail[_STACK + 1], trail[_STACK + 2], trail[_STACK + 3],
     )  # fmt: skip

@@ -2,6 +2,7 @@
 
 from array import array
 from bisect import bisect_left
+from math import inf
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,10 +50,21 @@ class SortedCounts:
 
     def __init__(self) -> None:
         self._keys, self._counts = np.empty(0, np.int64), np.empty(0, np.int32)
-        self.keys, self.counts = self._keys, self._counts
+        self._size = 0
+
+    @property
+    def keys(self) -> Ints:
+        return self._keys[: self._size]
+
+    @property
+    def counts(self) -> NDArray[np.int32]:
+        return self._counts[: self._size]
 
     def add(self, keys: Ints) -> None:
-        keys, counts = np.unique(keys, return_counts=True)
+        self.add_distinct(*np.unique(keys, return_counts=True))
+
+    def add_distinct(self, keys: Ints, counts: Ints) -> None:
+        """The keys must be sorted."""
         size, places = len(self.keys), np.searchsorted(self.keys, keys)
         known = places < size
         known[known] = self.keys[places[known]] == keys[known]
@@ -61,7 +73,7 @@ class SortedCounts:
         if grown > len(self._keys):
             self._keys, self._counts = _with_room(self.keys, grown), _with_room(self.counts, grown)
         _insert(self._keys, self._counts, size, places[~known], keys[~known], counts[~known])
-        self.keys, self.counts = self._keys[:grown], self._counts[:grown]
+        self._size = grown
 
 
 class PairCounts:
@@ -120,6 +132,25 @@ class PairCounts:
         self.pairs.add(pair_keys[sources != np.repeat(targets, lengths)])
         del self._times[:taken], self._targets[:taken], self._path_lengths[:taken]
         del self._paths[:pairs]
+
+    def merge(self, other: "PairCounts") -> None:
+        """Add the counts of other sessions. Day 0 becomes the earlier of the two."""
+        sides = []
+        for side in (self, other):
+            side.count_until(inf)
+            if len(side.visits.keys):
+                sides.append((side.begin, side.pairs, side.visits, list(side.urls)))
+        self.pairs, self.visits = SortedCounts(), SortedCounts()
+        self.begin = min((begin for begin, *_ in sides), default=0.0)
+        for begin, pairs, visits, urls in sides:
+            ids = np.array(list(map(self.id_of, urls)))
+            shift = round((begin - self.begin) / DAY) * self._by_day
+            for theirs, ours in ((pairs, self.pairs), (visits, self.visits)):
+                a = ids[theirs.keys >> ROW_SHIFT] * (theirs is pairs)
+                b, day = ids[theirs.keys >> DAY_BITS & URL_MASK], theirs.keys & DAY_MASK
+                keys = a << ROW_SHIFT | b << DAY_BITS | day + shift
+                order = np.argsort(keys)
+                ours.add_distinct(keys[order], theirs.counts[order].astype(np.int64))
 
 
 def _with_room(values: NDArray[np.generic], size: int) -> NDArray:  # type: ignore[type-arg]

@@ -74,6 +74,9 @@ class NaiveBayes(Model):
             return fit.best(path.latest(), path.distinct, k)
         return fit.best(path.latest(), array("q", map(self.counts.id_of, barred)), k)
 
+    def merge(self, other: "NaiveBayes") -> None:
+        self.counts.merge(other.counts)
+
     def fit_for(self, ts: float) -> "Fit | None":
         """The model in force at this time, or None before its weights apply."""
         weights = self._schedule.weights_at(ts) if self._schedule else [1.0]
