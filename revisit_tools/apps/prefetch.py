@@ -1,6 +1,6 @@
 """Speculation Rules: a file for each page that tells the browser what to prefetch from it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -12,7 +12,7 @@ from revisit_tools.apps.url_rules import only_reads
 from revisit_tools.segment.sessions import with_sessions
 from revisit_tools.stream.errors import DataError
 from revisit_tools.stream.files import replacing
-from revisit_tools.stream.record import Record, Stream, visits_of
+from revisit_tools.stream.record import Record, Stream, sliced, visits_of
 from revisit_tools.stream.spool import spooled
 from revisit_tools.stream.times import MINUTE, format_date
 from revisit_tools.stream.urls import host_of, split_url
@@ -88,7 +88,7 @@ def _trial(visits: Stream, recommender: Recommender) -> Record:
     learnt = int(sum(map(len, visits)) * (1 - _TRIAL_SHARE))
     rules: dict[str, list[str]] = {}
     with suppress(DataError):  # the shorter log may give no rules at all
-        rules = _rules(recommender(_first(visits, learnt)))
+        rules = _rules(recommender(sliced(visits, 0, learnt)))
     since, prefetches, used, clicks = None, 0, 0, 0
     latest: dict[str, Record] = {}
     for visit in islice(visits_of(visits), learnt, None):
@@ -107,11 +107,6 @@ def _trial(visits: Stream, recommender: Recommender) -> Record:
         "used_share": round(used / prefetches, 6) if prefetches else None,
         "click_share": round(used / clicks, 6) if clicks else None,
     }
-
-
-def _first(stream: Stream, count: int) -> Iterator[list[Record]]:
-    visits = islice(visits_of(stream), count)
-    return iter(lambda: list(islice(visits, 1024)), [])
 
 
 def _indexed_pages(folder: Path) -> list[str]:

@@ -13,7 +13,7 @@ from revisit_tools.evaluate.stages.timeweights import timeweights, verdict
 from revisit_tools.models.replay import predict
 from revisit_tools.segment.trails import with_trails
 from revisit_tools.stream.errors import DataError
-from revisit_tools.stream.record import Record, Stream, visits_of
+from revisit_tools.stream.record import Record, Stream, sliced, visits_of
 from revisit_tools.stream.spool import spooled
 from revisit_tools.stream.times import DAY
 
@@ -27,6 +27,7 @@ _FOR_SITES: _Models = {"next": ("blend", "markov", "recent"), "path": ("blend", 
 _SITE_VISITS = 50  # a site's visitors make fewer than this each, and people more
 _ROWS, _SPARE_ROWS = 12, 100
 _STAGES = 8
+_MOST_REPLAYED = 50_000  # visits; enough to tell the models apart, in seconds
 
 
 class Report(NamedTuple):
@@ -35,6 +36,7 @@ class Report(NamedTuple):
     starts_by_day: dict[str, Counter[int]]  # of the commonest starts
     paths: list[Record]
     scores: list[Record]
+    scored_visits: int  # the latest
     weights: Record | None  # the `em` record, with `verdict`
 
 
@@ -56,12 +58,14 @@ def report(stream: Stream) -> Report:
         walked = [p for p in paths(visits, top=_SPARE_ROWS) if _shown(p["path"]) == p["path"]]
         is_site = overview["users"] > 1 and overview["per_user"]["visits"] < _SITE_VISITS
         models = {} if has_offers else _FOR_SITES if is_site else _FOR_PEOPLE
+        scored = overview["visits"] if has_offers else min(overview["visits"], _MOST_REPLAYED)
         return Report(
             overview,
             by_day,
             {url: starts[url] for url in commonest},
             walked[:_ROWS],
-            _scores(visits, models),
+            _scores(sliced(visits, overview["visits"] - scored, None), models),
+            scored,
             _weights(visits, days=max(by_day) - min(by_day) + 1),
         )
 

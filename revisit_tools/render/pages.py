@@ -46,6 +46,7 @@ def report_page(report: "Report") -> bytes:
         scores={
             TASKS[task]: list(rows) for task, rows in groupby(report.scores, itemgetter("task"))
         },
+        scored_visits=report.scored_visits,
         weights=report.weights,
     )
 

@@ -15,11 +15,9 @@ from revisit_tools.sources.records import to_json_lines
 from revisit_tools.sources.rows import ORDER, ROW, to_seconds
 from revisit_tools.sources.timeline import timeline_of
 from revisit_tools.stream.jsonl import decode
-from revisit_tools.stream.record import Batch
+from revisit_tools.stream.record import Batch, sliced
 
 Frames: TypeAlias = list[pl.DataFrame]
-
-_BATCH = 512
 
 
 class Sightings(NamedTuple):
@@ -50,8 +48,7 @@ def visits_of_shard(parts: Sequence[Frames], facts: Facts, options: Options) -> 
 
 
 def as_stream(visits: Frames) -> Iterator[Batch]:
-    chunks = map(to_json_lines, visits)
-    return (rows[at : at + _BATCH] for rows in decode(chunks) for at in range(0, len(rows), _BATCH))
+    return sliced(decode(map(to_json_lines, visits)), 0, None)
 
 
 def sighted(visits: Frames, shard: int, date: float) -> Frames:

@@ -1,7 +1,7 @@
 """The record that every stage reads and writes: one visit, as orjson's dict."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, islice
 from typing import Any, TypeAlias
 
 from revisit_tools.stream.times import DAY
@@ -21,6 +21,12 @@ LONGEST_GAP = DAY
 
 def visits_of(stream: Stream) -> Iterator[Visit]:
     return chain.from_iterable(stream)
+
+
+def sliced(stream: Stream, start: int, stop: int | None) -> Iterator[Batch]:
+    """Some of the visits, as `islice` takes them."""
+    visits = islice(visits_of(stream), start, stop)
+    return iter(lambda: list(islice(visits, 512)), [])
 
 
 def peek(stream: Stream) -> tuple[Visit | None, Iterator[Batch]]:

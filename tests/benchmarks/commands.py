@@ -1,6 +1,6 @@
 """Every other command, output form and the Python API, against `jq -c .` on the same visits."""
 
-from tests.benchmarks.timing import made, once, person_visits, row, site_visits, table, timed
+from tests.benchmarks.timing import ROOT, made, once, person_visits, row, site_visits, table, timed
 
 SIZES = (1_000, 100_000, 1_000_000)
 _API = "import revisit_tools as r, sys; r.score(r.predict(r.read(sys.argv[1]), 'st-fr'))"
@@ -43,7 +43,7 @@ def main():
 
     table("Start-up", "Work", "Time")
     four_stages = f"ingest {person_visits(1000)} | sessionize | predict st-fr | score"
-    tab = "source ../../completions/revisit.bash; COMP_WORDS=(predict s) COMP_CWORD=1; _revisit"
+    tab = f"source {ROOT}/completions/revisit.bash; COMP_WORDS=(predict s) COMP_CWORD=1; _revisit"
     row("Four stages on 1,000 visits", timed(four_stages))
     row("`predict --help`", timed("predict --help"))
     row("`revisit --help`", timed("revisit --help"))

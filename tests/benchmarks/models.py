@@ -1,7 +1,6 @@
 """Each model through the command: its speed, whether that stays level, and its memory."""
 
 from revisit_tools.models import MODELS
-from revisit_tools.models.catalogue import find_model
 from tests.benchmarks.timing import once, person_visits, row, site_visits, table, timed
 
 SMALL, LARGE = 100_000, 1_000_000
@@ -20,8 +19,5 @@ def main():
     columns = ("1,000 visits/s", "growth", "MB")
     table("Models", "Model", *(f"{who}: {c}" for who in ("Person", "Site") for c in columns))
     for model in MODELS:
-        tasks = ["start", "page", "next", "path"] if model == "blend" else [find_model(model).task]
-        for task in tasks:
-            command = f"predict {model} --task {task or 'next'} -i"
-            name = f"`{model}`" + f", {task}" * (len(tasks) > 1)
-            row(name, *_cells(command, person_visits), *_cells(command, site_visits))
+        command = f"predict {model} -i"
+        row(f"`{model}`", *_cells(command, person_visits), *_cells(command, site_visits))

@@ -13,7 +13,7 @@ ROOT = Path(__file__).parents[2]
 FOLDER = ROOT / "build" / f"bench-{SEED}"
 
 _PATH = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-_ENOUGH_SECONDS, _MOST_RUNS = 6, 5
+_ENOUGH_SECONDS, _MOST_RUNS = 3, 5
 
 
 class Timing(NamedTuple):
