@@ -106,6 +106,7 @@ complete -c revisit -n 'test (commandline -opc)[2] = predict 2>/dev/null' -l sup
 complete -c revisit -n 'test (commandline -opc)[2] = predict 2>/dev/null' -l smoothing -r -f -d "The weight of the prior, in visits"
 complete -c revisit -n 'test (commandline -opc)[2] = predict 2>/dev/null' -l weights -r -F -d "A file of stage weights, written by timeweights"
 complete -c revisit -n 'test (commandline -opc)[2] = predict 2>/dev/null' -l seed -r -f -d "The seed of the draws"
+complete -c revisit -n 'test (commandline -opc)[2] = predict 2>/dev/null' -l set -r -f -d "A parameter of your own model"
 complete -c revisit -n 'test (commandline -opc)[2] = predict 2>/dev/null' -s h -l help -d "Show this message and exit"
 complete -c predict -f -a 'blend recent frequent random st-fr st-co st-rules pp-co pp-seq pp-start pp-rules nb markov frecency most-visited'
 complete -c predict -l task -r -f -a 'start page next path' -d "start, page, next or path"
@@ -130,6 +131,7 @@ complete -c predict -l support -r -f -d "The sets in which a rule must hold"
 complete -c predict -l smoothing -r -f -d "The weight of the prior, in visits"
 complete -c predict -l weights -r -F -d "A file of stage weights, written by timeweights"
 complete -c predict -l seed -r -f -d "The seed of the draws"
+complete -c predict -l set -r -f -d "A parameter of your own model"
 complete -c predict -s h -l help -d "Show this message and exit"
 complete -c revisit -n __fish_use_subcommand -f -a score -d "Measure how often the offers were right"
 complete -c revisit -n 'test (commandline -opc)[2] = score 2>/dev/null' -F
@@ -193,7 +195,7 @@ complete -c revisit -n 'test (commandline -opc)[2] = suggest 2>/dev/null' -l as 
 complete -c revisit -n 'test (commandline -opc)[2] = suggest 2>/dev/null' -s v -l verbose -d "Sum up on stderr even if it is not a terminal"
 complete -c revisit -n 'test (commandline -opc)[2] = suggest 2>/dev/null' -s h -l help -d "Show this message and exit"
 complete -c revisit -n __fish_use_subcommand -f -a recommend -d "List the pages that a site should offer after each page"
-complete -c revisit -n 'test (commandline -opc)[2] = recommend 2>/dev/null' -F
+complete -c revisit -n 'test (commandline -opc)[2] = recommend 2>/dev/null' -F -a 'chrome chromium edge brave vivaldi opera firefox librewolf waterfox floorp zen safari'
 complete -c revisit -n 'test (commandline -opc)[2] = recommend 2>/dev/null' -l after -r -f -d "Only after this page; repeat it to give a longer path"
 complete -c revisit -n 'test (commandline -opc)[2] = recommend 2>/dev/null' -s k -r -f -d "How many URLs to offer"
 complete -c revisit -n 'test (commandline -opc)[2] = recommend 2>/dev/null' -l model -r -f -a 'blend recent frequent random st-fr st-co st-rules pp-co pp-seq pp-start pp-rules nb markov frecency most-visited' -d "Any model but those of the start task"
@@ -215,15 +217,16 @@ complete -c revisit -n 'test (commandline -opc)[2] = recommend 2>/dev/null' -l s
 complete -c revisit -n 'test (commandline -opc)[2] = recommend 2>/dev/null' -l smoothing -r -f -d "The weight of the prior, in visits"
 complete -c revisit -n 'test (commandline -opc)[2] = recommend 2>/dev/null' -l weights -r -F -d "A file of stage weights, written by timeweights"
 complete -c revisit -n 'test (commandline -opc)[2] = recommend 2>/dev/null' -l seed -r -f -d "The seed of the draws"
+complete -c revisit -n 'test (commandline -opc)[2] = recommend 2>/dev/null' -l set -r -f -d "A parameter of your own model"
 complete -c revisit -n 'test (commandline -opc)[2] = recommend 2>/dev/null' -s h -l help -d "Show this message and exit"
 complete -c revisit -n __fish_use_subcommand -f -a report -d "Write an overview as one HTML file that works offline"
-complete -c revisit -n 'test (commandline -opc)[2] = report 2>/dev/null' -F
+complete -c revisit -n 'test (commandline -opc)[2] = report 2>/dev/null' -F -a 'chrome chromium edge brave vivaldi opera firefox librewolf waterfox floorp zen safari'
 complete -c revisit -n 'test (commandline -opc)[2] = report 2>/dev/null' -s i -l input -r -F -d "Read this file; may be repeated"
 complete -c revisit -n 'test (commandline -opc)[2] = report 2>/dev/null' -s o -l output -r -F -d "Replace this file, once all went well"
 complete -c revisit -n 'test (commandline -opc)[2] = report 2>/dev/null' -s v -l verbose -d "Sum up on stderr even if it is not a terminal"
 complete -c revisit -n 'test (commandline -opc)[2] = report 2>/dev/null' -s h -l help -d "Show this message and exit"
 complete -c revisit -n __fish_use_subcommand -f -a stats -d "Count users, sessions, trails and revisits"
-complete -c revisit -n 'test (commandline -opc)[2] = stats 2>/dev/null' -F
+complete -c revisit -n 'test (commandline -opc)[2] = stats 2>/dev/null' -F -a 'chrome chromium edge brave vivaldi opera firefox librewolf waterfox floorp zen safari'
 complete -c revisit -n 'test (commandline -opc)[2] = stats 2>/dev/null' -l by -r -f -a 'user' -d "One row per user, instead of the overview"
 complete -c revisit -n 'test (commandline -opc)[2] = stats 2>/dev/null' -l top -r -f -d "How many to list"
 complete -c revisit -n 'test (commandline -opc)[2] = stats 2>/dev/null' -s i -l input -r -F -d "Read this file; may be repeated"
@@ -232,7 +235,7 @@ complete -c revisit -n 'test (commandline -opc)[2] = stats 2>/dev/null' -l as -r
 complete -c revisit -n 'test (commandline -opc)[2] = stats 2>/dev/null' -s v -l verbose -d "Sum up on stderr even if it is not a terminal"
 complete -c revisit -n 'test (commandline -opc)[2] = stats 2>/dev/null' -s h -l help -d "Show this message and exit"
 complete -c revisit -n __fish_use_subcommand -f -a show -d "Show sessions and trails as a tree, with offers and hits"
-complete -c revisit -n 'test (commandline -opc)[2] = show 2>/dev/null' -F
+complete -c revisit -n 'test (commandline -opc)[2] = show 2>/dev/null' -F -a 'chrome chromium edge brave vivaldi opera firefox librewolf waterfox floorp zen safari'
 complete -c revisit -n 'test (commandline -opc)[2] = show 2>/dev/null' -l user -r -f -d "Only this user"
 complete -c revisit -n 'test (commandline -opc)[2] = show 2>/dev/null' -l session -r -f -d "Only sessions with this number"
 complete -c revisit -n 'test (commandline -opc)[2] = show 2>/dev/null' -l since -r -f -d "Only from this date on"
@@ -244,7 +247,7 @@ complete -c revisit -n 'test (commandline -opc)[2] = show 2>/dev/null' -l as -r 
 complete -c revisit -n 'test (commandline -opc)[2] = show 2>/dev/null' -s v -l verbose -d "Sum up on stderr even if it is not a terminal"
 complete -c revisit -n 'test (commandline -opc)[2] = show 2>/dev/null' -s h -l help -d "Show this message and exit"
 complete -c revisit -n __fish_use_subcommand -f -a paths -d "List the most travelled paths, or the longest that repeat"
-complete -c revisit -n 'test (commandline -opc)[2] = paths 2>/dev/null' -F
+complete -c revisit -n 'test (commandline -opc)[2] = paths 2>/dev/null' -F -a 'chrome chromium edge brave vivaldi opera firefox librewolf waterfox floorp zen safari'
 complete -c revisit -n 'test (commandline -opc)[2] = paths 2>/dev/null' -l longest -d "List the longest repeated paths instead"
 complete -c revisit -n 'test (commandline -opc)[2] = paths 2>/dev/null' -l length -r -f -d "Pages in a path"
 complete -c revisit -n 'test (commandline -opc)[2] = paths 2>/dev/null' -l from -r -f -d "Only paths that begin here"
@@ -307,6 +310,7 @@ complete -c revisit -n 'test (commandline -opc)[2] = cluster 2>/dev/null' -l sup
 complete -c revisit -n 'test (commandline -opc)[2] = cluster 2>/dev/null' -l smoothing -r -f -d "The weight of the prior, in visits"
 complete -c revisit -n 'test (commandline -opc)[2] = cluster 2>/dev/null' -l weights -r -F -d "A file of stage weights, written by timeweights"
 complete -c revisit -n 'test (commandline -opc)[2] = cluster 2>/dev/null' -l seed -r -f -d "The seed of the draws"
+complete -c revisit -n 'test (commandline -opc)[2] = cluster 2>/dev/null' -l set -r -f -d "A parameter of your own model"
 complete -c revisit -n 'test (commandline -opc)[2] = cluster 2>/dev/null' -s h -l help -d "Show this message and exit"
 complete -c revisit -n __fish_use_subcommand -f -a demo -d "Make up synthetic data to try the commands on"
 complete -c revisit -n 'test (commandline -opc)[2] = demo 2>/dev/null' -f -a 'person site'

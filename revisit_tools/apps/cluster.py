@@ -61,7 +61,7 @@ def cluster(
         import dask
     except ImportError:
         raise UsageError(
-            "this needs Dask; in the checkout, run: pipx install '.[cluster]'"
+            "this needs Dask; in the checkout, run: pipx install --force '.[cluster]'"
         ) from None
     task: Any = dask.delayed  # type: ignore[attr-defined]
 

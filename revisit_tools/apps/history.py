@@ -1,28 +1,42 @@
-"""A history from wherever it is kept: a stream of ours, a store, a browser or an export."""
+"""Visits from wherever they are kept: a stream of ours, a store, a browser, a log or an export."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+import orjson
+
 from revisit_tools.stream.errors import DataError
-from revisit_tools.stream.files import STDIN
+from revisit_tools.stream.files import STDIN, read_blocks, whole_lines
 from revisit_tools.stream.jsonl import read
-from revisit_tools.stream.record import Stream
+from revisit_tools.stream.record import Batch
+
+_ENOUGH_TO_TELL = 1 << 16  # bytes
 
 
-def read_history(sources: Sequence[str]) -> Stream:
-    """One stream of ours keeps its sessions and trails. All else goes through `ingest`."""
-    if len(sources) == 1 and _is_stream(sources[0]):
-        return read(*sources)
+def read_history(sources: Sequence[str]) -> Iterator[Batch]:
+    """Streams of ours keep their sessions, trails and offers. All else goes through `ingest`."""
+    if all(map(_is_stream, sources)):
+        yield from read(*sources)
+        return
     from revisit_tools.sources.ingest import ingest
 
-    return ingest(*sources)
+    try:
+        yield from ingest(*sources)
+    except DataError as error:
+        if " --" not in str(error):
+            raise
+        raise DataError(
+            f"{error}\nThose are options of ingest: ingest SOURCE | revisit …"
+        ) from None
 
 
 def _is_stream(source: str) -> bool:
     path = Path(source)
     if source == STDIN or path.is_fifo():  # a look at these would use them up
         return True
-    with suppress(DataError):
-        return path.is_file() and any(read(source))
+    with suppress(DataError, ValueError, TypeError):
+        if path.is_file():
+            first_lines = next(whole_lines(read_blocks(source, _ENOUGH_TO_TELL), source), b"")
+            return {"ts", "user", "url"} <= set(orjson.loads(first_lines.partition(b"\n")[0]))
     return False

@@ -36,7 +36,7 @@ def write_rules(stream: Stream, folder: Path, recommender: Recommender) -> Recor
         summary = {"pages": len(rules), **_trial(visits, recommender)}
     stale = set(_indexed_pages(folder)) - set(rules)
     for page, urls in rules.items():
-        paths = [split_url(url)[1] for url in urls]
+        paths = [split_url(url)[1] or "/" for url in urls]
         rule = {"source": "list", "urls": paths, "relative_to": "document"}
         _publish(folder / file_of(page), {"prefetch": [rule]})
     for name in filter(None, map(file_of, stale)):
@@ -77,10 +77,7 @@ def _rules(lists: list[Record]) -> dict[str, list[str]]:
 
 
 def _may_prefetch(url: str, page: str) -> bool:
-    host, path = split_url(url)
-    # A browser reads //host and /\host as another site, and skips tabs and newlines in a URL.
-    is_local = path.startswith("/") and not path.startswith(("//", "/\\")) and path.isprintable()
-    return host == host_of(page) and is_local and only_reads(url)
+    return host_of(url) == host_of(page) and only_reads(url)
 
 
 def _trial(visits: Stream, recommender: Recommender) -> Record:

@@ -2,7 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from functools import cache
+from contextlib import suppress
+from difflib import get_close_matches
+from functools import cache, lru_cache
+from ipaddress import IPv6Network
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -12,6 +15,7 @@ from revisit_tools.models.replay import Replay
 from revisit_tools.models.runs import Run, plan_runs
 from revisit_tools.segment.trails import with_trails
 from revisit_tools.stream.errors import DataError, UsageError
+from revisit_tools.stream.listing import listed
 from revisit_tools.stream.record import LONGEST_GAP, Batch, Record, Stream
 from revisit_tools.stream.times import DAY
 from revisit_tools.stream.urls import split_url
@@ -54,18 +58,18 @@ def recommend(
     def is_public(url: str) -> bool:
         return traffic.pages.is_met(url) and is_publishable(url) and not is_excluded(url)
 
-    def listed(path: list[str], visitor: str) -> Record:
+    def list_after(path: list[str], visitor: str) -> Record:
         offers = run.attached(replay.feed(_walk(path, visitor, midnight))[-1], "offers")
         recent = path[-_STEPS:]
         taken = (b for b in offers if any(traffic.pairs.is_met((a, b)) for a in recent))
         return {"after": path[-1], "pages": list(islice(filter(is_public, taken), k))}
 
     if after:
-        path = [traffic.spelled_in_full(url) for url in after]
+        path = [traffic.spelled_in_full(url) for url in listed(after)]
         # Of a page that is not public, not even what follows it is told.
-        return [listed(path, "\0") if is_public(path[-1]) else {"after": after[-1], "pages": []}]
+        return [list_after(path, "\0") if is_public(path[-1]) else {"after": path[-1], "pages": []}]
     pages = filter(is_public, sorted(traffic.pages))
-    if lists := [each for url in pages if (each := listed([url], f"\0{url}"))["pages"]]:
+    if lists := [each for url in pages if (each := list_after([url], f"\0{url}"))["pages"]]:
         return lists
     raise DataError(
         "too few visitors went from page to page; give more of the log, "
@@ -102,9 +106,9 @@ class _Traffic:
             session, ts, recent = self._recent[user]
             if session != visit["session"] or self.latest - ts > LONGEST_GAP:
                 recent = ()
-            self.pages.note(url, user)
+            self.pages.note(url, _visitor(user))
             for earlier in recent:
-                self.pairs.note((earlier, url), user)
+                self.pairs.note((earlier, url), _visitor(user))
             self._recent[user] = visit["session"], self.latest, (*recent[1 - _STEPS :], url)
 
     def spelled_in_full(self, url: str) -> str:
@@ -112,7 +116,19 @@ class _Traffic:
         same = [url] if url in self.pages else [u for u in self.pages if split_url(u)[1] == url]
         if len(same) > 1:
             raise UsageError(f"several hosts have {url}; give it in full, such as {same[0]}")
-        return same[0] if same else url
+        if not same:
+            like = get_close_matches(url, self.pages, 1, cutoff=0)[0]
+            raise DataError(f"nobody visited {url}; spell it as in the visits, like {like}")
+        return same[0]
+
+
+@lru_cache(maxsize=1 << 14)
+def _visitor(user: str) -> str:
+    """A device takes a new IPv6 address every day or so, but stays within its network."""
+    address, _, agent = user.partition("+")
+    with suppress(ValueError):
+        return f"{IPv6Network((address, 64), strict=False)}+{agent}" if ":" in address else user
+    return user
 
 
 def _run(model: str, parameters: dict[str, Any]) -> Run:

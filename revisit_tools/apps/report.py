@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 from revisit_tools.apps.paths import paths
 from revisit_tools.apps.stats import stats
-from revisit_tools.apps.url_rules import holds_address, is_one_time
+from revisit_tools.apps.url_rules import is_revealing
 from revisit_tools.evaluate.scores import score
 from revisit_tools.evaluate.stages.timeweights import timeweights, verdict
 from revisit_tools.models.replay import predict
@@ -71,8 +71,8 @@ def report(stream: Stream) -> Report:
 
 
 def _shown(urls: Iterable[str]) -> list[str]:
-    """A report gets passed around, so it leaves out URLs with tokens or addresses in them."""
-    return [url for url in urls if not is_one_time(url) and not holds_address(url)][:_ROWS]
+    """A report gets passed around, so it leaves out URLs that give something away."""
+    return [url for url in urls if not is_revealing(url)][:_ROWS]
 
 
 def _scores(visits: Stream, models: _Models) -> list[Record]:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 
-from revisit_tools.apps.url_rules import is_one_time, is_search, matcher
+from revisit_tools.apps.url_rules import acts, is_one_time, is_search, matcher
 from revisit_tools.models import DEFAULT_MODEL
 from revisit_tools.models.catalogue import find_model
 from revisit_tools.models.replay import Replay
@@ -13,6 +13,7 @@ from revisit_tools.models.runs import Run, plan_runs
 from revisit_tools.segment.sessions import GAP
 from revisit_tools.segment.trails import with_trails
 from revisit_tools.stream.errors import DataError
+from revisit_tools.stream.listing import listed
 from revisit_tools.stream.record import Record, Stream, Visit, visits_of
 from revisit_tools.stream.times import DAY
 from revisit_tools.stream.urls import host_of
@@ -38,7 +39,8 @@ def suggest(
     own = _visits_by(visits, user)
     now = max(time.time(), visits[-1]["ts"]) if at is None else at
     known = _Known(own)
-    if url is not None and (url != own[-1]["url"] or now - own[-1]["ts"] > GAP):
+    url = url and known.spelling_of(url)
+    if url and (url != own[-1]["url"] or now - own[-1]["ts"] > GAP):
         own.append(_supposed(own, now, url, typed=host_of(url) != host_of(own[-1]["url"])))
         visits.append(own[-1])
     here, next_start = own[-1], _supposed(own, now, "", typed=True)
@@ -52,8 +54,9 @@ def suggest(
 
     def is_wanted(url: str) -> bool:
         text = f"{url} {known.titles.get(url, '')}".casefold()
-        return all(word.casefold() in text for word in words) and not (
-            url in known.searches or is_excluded(url) or is_search(url) or is_one_time(url)
+        return all(word.casefold() in text for word in listed(words)) and not (
+            url in known.searches
+            or any(f(url) for f in (is_excluded, is_search, is_one_time, acts))
         )
 
     activities = _offers(next_start, starts, lambda url: known.is_habit(url) and is_wanted(url))
@@ -76,6 +79,13 @@ class _Known:
         for visit in visits:
             self.days[visit["url"]].add(visit["ts"] // DAY)
         self._days_needed = 2 if visits[-1]["ts"] - visits[0]["ts"] >= DAY else 0
+
+    def spelling_of(self, typed: str) -> str:
+        """A URL as an address bar shows it may lack its scheme or its last slash."""
+        bare = typed.partition("#")[0]
+        schemes = ("", "https://", "https://www.", "http://", "http://www.")
+        spellings = (scheme + bare + end for scheme in schemes for end in ("", "/"))
+        return next(filter(self.days.__contains__, spellings), bare)
 
     def is_habit(self, url: str) -> bool:
         return len(self.days[url]) >= self._days_needed

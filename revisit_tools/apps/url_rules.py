@@ -6,6 +6,7 @@ from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote
 
 from revisit_tools.stream.errors import UsageError
+from revisit_tools.stream.listing import listed
 from revisit_tools.stream.urls import split_url
 
 
@@ -30,7 +31,18 @@ _SECRET_KEYS = _any_of(
 _BACK_OFFICE = _any_of(
     r"(wp|user|account|customer|member|admin)?(log|sign)(in|on|up) (wp|site|phpmy)?admin(istrator)?"
     r" register (my)?accounts? (lost|forgot|change)?password cpanel backend dashboard"
-    r" (view|my|shopping)?(cart|basket) checkout preview(id)? xmlrpc"
+    r" (view|my|shopping)?(cart|basket) checkout preview(id)? xmlrpc private internal drafts? inbox"
+    r" warenkorb kasse (mein)?konto anmelden panier (mon)?compte connexion carrito (mi)?cuenta"
+)
+# Deeper in a path these are often public, as in /docs/settings.
+_OWN_AREAS = _any_of(
+    r"my(page|profile|orders|settings)? me settings preferences profile messages? notifications"
+    r" orders? invoices? billing manage(ment|r)? shared?"
+)
+_CHANGES = _any_of(
+    r"add(to\w+)? delete remove\w* cancel destroy trash purge edit toggle (en|dis)able reboot"
+    r" (un|up|down)?(vote|like|follow|block) mark(all)?(as)?(un)?read shutdown"
+    r" (set|switch|change)(lang(uage)?|locale|currency|theme)"
 )
 # A prefetch that acts does harm and one that is left out does none, so any word of the path counts.
 _ACTIONS = _any_of(
@@ -38,14 +50,17 @@ _ACTIONS = _any_of(
     r" toggle switch set (en|dis)able (un|up|down)?(vote|like|follow|subscribe|block|lock|publish)"
     r" approve accept reject decline mark flag archive buy pay purchase order book redeem apply"
     r" send join leave downloads? export import run start stop restart go out redirect track click"
-    r" api"
+    r" api lang(uage)? locale currency theme"
 )
-_HARMLESS_KEYS = _any_of("p pageid paged? id cat(egory)? tag lang hl sort")
+_HARMLESS_KEYS = _any_of("p pageid paged? id cat(egory)? tag sort")
 
 _JWT_OR_MAIL = re.compile(r"eyJ[\w-]{10,}\.|;jsessionid=|\w@[\w-]{1,63}\.[a-z]{2}", re.IGNORECASE)
 _ADDRESS = re.compile(
     r"\b(?:\d{1,3}\.){3}\d{1,3}\b|\b[\da-f]{4}(?::[\da-f]{0,4}){2,7}", re.IGNORECASE
 )
+# As in a link for sharing, which anyone who has it can open.
+_RANDOM_ID = re.compile(r"/(?:[\da-f]{32}|(?=[^/]*\d[^/]*\d)(?=[^/]*[a-z][A-Z])[A-Za-z\d]{16})")
+_LANGUAGE = re.compile(r"(?!m[ey])[a-z]{2}|(?:en|de|es|fr|pt|zh)[a-z]{2}")
 _EXTENSION = re.compile(r"\.(?:php\d?|[sx]?html?|as[ph]x?|jsp|cgi|do|action|srf)$")
 _PUNCTUATION = re.compile(r"[\W_]+")
 _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
@@ -76,14 +91,29 @@ def is_one_time(url: str) -> bool:
     )
 
 
-def holds_address(url: str) -> bool:
-    return bool(_ADDRESS.search(unquote(split_url(url)[1])))
+def acts(url: str) -> bool:
+    """Opening it changes something."""
+    places, query = _parts(url)
+    return _has(_CHANGES, [*places, *query])
+
+
+def is_revealing(url: str) -> bool:
+    """The URL itself gives something away: what was searched for, a secret, or an address."""
+    path = unquote(split_url(url)[1])
+    return (
+        bool(_RANDOM_ID.search(path) or _ADDRESS.search(path)) or is_one_time(url) or is_search(url)
+    )
 
 
 def is_publishable(url: str) -> bool:
     places, query = _parts(url)
-    is_private = _has(_BACK_OFFICE, [*places, *query]) or is_one_time(url) or holds_address(url)
-    return not (is_private or is_search(url))
+    path = split_url(url)[1] or "/"
+    # A browser reads //host and /\host as another site, and skips tabs and newlines in a URL.
+    is_plain = path[0] == "/" and not re.search(r"^//|\\|/\.", unquote(path)) and path.isprintable()
+    is_web = url.lower().startswith(("/", "http://", "https://"))
+    area = [place for place in places[:2] if not _LANGUAGE.fullmatch(place)][:1]
+    is_private = _has(_BACK_OFFICE, [*places, *query]) or _has(_OWN_AREAS, area)
+    return is_web and is_plain and not (is_private or acts(url) or is_revealing(url))
 
 
 def only_reads(url: str) -> bool:
@@ -94,9 +124,9 @@ def only_reads(url: str) -> bool:
 
 
 def matcher(patterns: Iterable[str]) -> Callable[[str], bool]:
-    """Whether any of a user's regular expressions is found in a URL."""
+    """Whether any of a user's regular expressions is found in a URL, in any case."""
     try:
-        compiled = [re.compile(pattern) for pattern in patterns]
+        compiled = [re.compile(pattern, re.IGNORECASE) for pattern in listed(patterns)]
     except re.error as error:
         raise UsageError(
             f"{error.pattern!r} is not a regular expression ({error.msg}); "

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from revisit_tools.cli.options import Verbose, date_option
-from revisit_tools.cli.output import be_verbose
+from revisit_tools.cli.output import be_verbose, write
 
 log = logging.getLogger(__name__)
 
@@ -39,6 +39,6 @@ def command(
 
     count = forget(store, urls=url or (), users=user or (), before=before, dry_run=dry_run)
     if dry_run:
-        print(count)
+        write([b"%d\n" % count], None)
     else:
         log.info("forgot %s visits", f"{count:,}")

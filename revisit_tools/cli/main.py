@@ -6,7 +6,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from functools import partial, wraps
 from importlib import import_module
 from typing import Annotated, Any
@@ -96,7 +96,8 @@ def _quiet_when_cut_off(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def guarded(**options: Any) -> None:
         try:
-            command(**options)
+            with redirect_stdout(sys.stderr):
+                command(**options)
         except BrokenPipeError:
             _discard_stdout()
             sys.exit(141)

@@ -9,6 +9,7 @@ import typer
 from revisit_tools.cli.options import comma_list, date_option, with_flags
 from revisit_tools.models import DEFAULT_MODEL, MODELS
 from revisit_tools.models.parameters import PARAMETERS, Parameter, flag_of
+from revisit_tools.stream.errors import UsageError
 
 Models = Annotated[
     list[str] | None,
@@ -27,6 +28,10 @@ K = Annotated[int, typer.Option("-k", min=1, metavar="N", help="How many URLs to
 Freeze = Annotated[
     float | None, date_option("--freeze", "Learn before this date, and offer from it on.")
 ]
+_Own = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="A parameter of your own model."),
+]
 
 
 def with_model_parameters(
@@ -40,16 +45,26 @@ def with_model_parameters(
         for name, parameter in PARAMETERS.items()
         if name not in without
     ]
-    return with_flags(command, flags)
+    own = inspect.Parameter("own", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=_Own)
+    return with_flags(command, [*flags, own])
 
 
-def parse_sweeps(**parameters: Any) -> dict[str, Any]:
+def parse_sweeps(own: list[str] | None, **parameters: Any) -> dict[str, Any]:
     """The task and parameter flags as `predict` takes them, with comma lists split."""
     kinds = {"task": str} | {name: parameter.kind for name, parameter in PARAMETERS.items()}
     return {
         name: comma_list(flag_of(name), value, kinds[name]) if isinstance(value, str) else value
         for name, value in parameters.items()
-    }
+    } | dict(map(_own_sweep, own or ()))
+
+
+def _own_sweep(setting: str) -> tuple[str, list[Any]]:
+    from revisit_tools.models.catalogue import value_of
+
+    name, _, values = setting.partition("=")
+    if not values or name in (*PARAMETERS, "task", "k", "freeze", "scores", "reasons"):
+        raise UsageError("--set takes NAME=VALUE, for a parameter that has no flag of its own")
+    return name, comma_list("--set", values, value_of)
 
 
 def _option(name: str, parameter: Parameter) -> Any:

@@ -9,6 +9,7 @@ from typing import Annotated, TypeVar
 
 import typer
 
+from revisit_tools.apps.history import read_history
 from revisit_tools.stream.errors import UsageError
 from revisit_tools.stream.jsonl import read
 from revisit_tools.stream.record import Batch
@@ -34,6 +35,12 @@ def date_option(flag: str, help: str) -> typer.models.OptionInfo:
 Files = Annotated[
     list[str] | None,
     typer.Argument(metavar="FILE", help="Visits as JSON lines. Default: stdin."),
+]
+Sources = Annotated[
+    list[str] | None,
+    typer.Argument(
+        metavar="SOURCE", help="Visits as JSON lines, or whatever ingest reads. Default: stdin."
+    ),
 ]
 Inputs = Annotated[
     list[str] | None,
@@ -77,13 +84,17 @@ def named_sources(*given: list[str] | None) -> list[str]:
     sources = [source for group in given for source in group or ()]
     if not sources and sys.stdin.isatty():
         raise UsageError(
-            "no input; name a file or pipe one in. To try it: revisit demo person | sessionize"
+            "no input; name a file with -i, or pipe one in. For data to try: revisit demo person"
         )
     return sources or ["-"]
 
 
 def read_visits(*given: list[str] | None) -> Iterator[Batch]:
     return read(*named_sources(*given))
+
+
+def read_sources(*given: list[str] | None) -> Iterator[Batch]:
+    return read_history(named_sources(*given))
 
 
 def comma_list(flag: str, text: str, convert: Callable[[str], T]) -> list[T]:

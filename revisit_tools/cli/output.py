@@ -3,7 +3,6 @@
 import logging
 import os
 import stat
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from importlib import import_module
@@ -21,6 +20,10 @@ if TYPE_CHECKING:
 
 Picture: TypeAlias = "Callable[[list[Record]], RenderableType]"
 
+# Records go straight to the descriptor. sys.stdout leads to stderr while a command runs, so that a
+# print in a user's model cannot end up among them.
+STDOUT = 1
+
 log = logging.getLogger(__name__)
 
 
@@ -30,8 +33,14 @@ def be_verbose(verbose: bool) -> None:
         logging.getLogger("revisit_tools").setLevel(logging.DEBUG)
 
 
+def is_terminal(output: Path | None) -> bool:
+    return output is None and os.isatty(STDOUT)
+
+
 def chosen_form(form: Form | None, output: Path | None) -> Form:
-    return form or (Form.TABLE if output is None and sys.stdout.isatty() else Form.JSONL)
+    if output and output.suffix == ".csv":
+        return form or Form.CSV
+    return form or (Form.TABLE if is_terminal(output) else Form.JSONL)
 
 
 def drawn_by(module: str, name: str) -> "Picture":
@@ -68,7 +77,7 @@ def emit_lines(
 
         records = visits_of(decode(chunks))
         table = picture(list(records)) if picture else records_table(records)
-        chunks = [draw(table, on_terminal=output is None and sys.stdout.isatty())]
+        chunks = [draw(table, on_terminal=is_terminal(output))]
     write(chunks, output)
 
 
@@ -86,8 +95,7 @@ def write(chunks: Iterable[bytes], output: Path | None) -> None:
 
 
 def _write_stdout(chunks: Iterable[bytes]) -> None:
-    # sys.stdout.buffer is raw under PYTHONUNBUFFERED, and would drop the rest of a short write.
-    stdout = os.fdopen(sys.stdout.fileno(), "wb", closefd=False)
+    stdout = os.fdopen(STDOUT, "wb", closefd=False)
     try:
         for chunk in chunks:
             stdout.write(chunk)

@@ -3,14 +3,14 @@ from typing import Annotated
 
 import typer
 
-from revisit_tools.cli.options import As, Files, Inputs, Output, Top, Verbose, read_visits
+from revisit_tools.cli.options import As, Inputs, Output, Sources, Top, Verbose, read_sources
 from revisit_tools.cli.output import be_verbose, drawn_by, emit
 
 log = logging.getLogger(__name__)
 
 
 def command(
-    files: Files = None,
+    sources: Sources = None,
     longest: Annotated[
         bool, typer.Option("--longest", help="List the longest repeated paths instead.")
     ] = False,
@@ -45,7 +45,7 @@ def command(
 
     be_verbose(verbose)
     found = paths(
-        read_visits(files, inputs),
+        read_sources(sources, inputs),
         longest=longest,
         length=length,
         source=source,

@@ -9,7 +9,7 @@ import orjson
 import typer
 
 from revisit_tools.cli.model_options import K, parse_sweeps, with_model_parameters
-from revisit_tools.cli.options import Exclude, Files, Form, Inputs, Output, Verbose, read_visits
+from revisit_tools.cli.options import Exclude, Form, Inputs, Output, Sources, Verbose, read_sources
 from revisit_tools.cli.output import be_verbose, drawn_by, emit, write
 from revisit_tools.models import DEFAULT_MODEL
 from revisit_tools.stream.errors import UsageError
@@ -27,7 +27,7 @@ class RecommendForm(StrEnum):
 
 @partial(with_model_parameters, without=("scope", "fill"))
 def command(
-    files: Files = None,
+    sources: Sources = None,
     after: Annotated[
         list[str] | None,
         typer.Option(metavar="URL", help="Only after this page; repeat it to give a longer path."),
@@ -67,7 +67,7 @@ def command(
     be_verbose(verbose)
     if rules and (after or output or form):
         raise UsageError("--rules writes a file for every page; drop --after, -o and --as")
-    visits = read_visits(files, inputs)
+    visits = read_sources(sources, inputs)
     recommender: Callable[..., list[Record]] = partial(
         recommend,
         model=model,

@@ -1,12 +1,10 @@
-import sys
-
-from revisit_tools.cli.options import Files, Inputs, Output, Verbose, read_visits
-from revisit_tools.cli.output import be_verbose, write
+from revisit_tools.cli.options import Inputs, Output, Sources, Verbose, read_sources
+from revisit_tools.cli.output import be_verbose, is_terminal, write
 from revisit_tools.stream.errors import UsageError
 
 
 def command(
-    files: Files = None, inputs: Inputs = None, output: Output = None, verbose: Verbose = False
+    sources: Sources = None, inputs: Inputs = None, output: Output = None, verbose: Verbose = False
 ) -> None:
     """Write an overview as one HTML file that works offline.
 
@@ -17,8 +15,8 @@ def command(
       revisit demo person | revisit report -o report.html
     """
     be_verbose(verbose)
-    visits = read_visits(files, inputs)
-    if output is None and sys.stdout.isatty():
+    visits = read_sources(sources, inputs)
+    if is_terminal(output):
         raise UsageError("the report is a web page; name its file with -o report.html")
     from revisit_tools.apps.report import report
     from revisit_tools.render.pages import report_page

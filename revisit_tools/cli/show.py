@@ -4,21 +4,21 @@ import typer
 
 from revisit_tools.cli.options import (
     As,
-    Files,
     Inputs,
     Output,
     Since,
+    Sources,
     Until,
     User,
     Verbose,
-    read_visits,
+    read_sources,
 )
 from revisit_tools.cli.output import be_verbose, drawn_by, emit
 from revisit_tools.stream.errors import DataError
 
 
 def command(
-    files: Files = None,
+    sources: Sources = None,
     user: User = None,
     session: Annotated[
         int | None, typer.Option(metavar="N", help="Only sessions with this number.")
@@ -42,7 +42,7 @@ def command(
     from revisit_tools.apps.show import show
 
     be_verbose(verbose)
-    visits = read_visits(files, inputs)
+    visits = read_sources(sources, inputs)
     sessions = show(visits, last=last, user=user, session=session, since=since, until=until)
     if not sessions:
         raise DataError("no visit to show; revisit stats gives the dates, and --by user the users")

@@ -2,12 +2,12 @@ from typing import Annotated, Literal
 
 import typer
 
-from revisit_tools.cli.options import As, Files, Inputs, Output, Top, Verbose, read_visits
+from revisit_tools.cli.options import As, Inputs, Output, Sources, Top, Verbose, read_sources
 from revisit_tools.cli.output import be_verbose, drawn_by, emit
 
 
 def command(
-    files: Files = None,
+    sources: Sources = None,
     by: Annotated[
         Literal["user"] | None, typer.Option(help="One row per user, instead of the overview.")
     ] = None,
@@ -28,7 +28,7 @@ def command(
     from revisit_tools.apps.stats import stats, user_stats
 
     be_verbose(verbose)
-    visits = read_visits(files, inputs)
+    visits = read_sources(sources, inputs)
     if by:
         emit([user_stats(visits)], form, output)
     else:

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from revisit_tools.apps.history import read_history
+from revisit_tools.apps.url_rules import matcher
 from revisit_tools.cli.options import (
     Exclude,
     Form,
@@ -17,7 +19,7 @@ from revisit_tools.cli.options import (
 )
 from revisit_tools.cli.output import be_verbose, drawn_by, emit, write
 from revisit_tools.models import DEFAULT_MODEL
-from revisit_tools.stream.errors import DataError
+from revisit_tools.stream.errors import DataError, UsageError
 from revisit_tools.stream.record import Stream
 
 _BAR, _BAR_AND_MENU = 3, 12
@@ -117,14 +119,15 @@ def command(
 
 
 def _history(sources: list[str]) -> Stream:
-    from revisit_tools.apps.history import read_history
-
     if not sources and sys.stdin.isatty():
         from revisit_tools.sources.browsers.profiles import installed_histories
 
         if not (sources := list(map(str, installed_histories()))):
             raise DataError("no browser's history was found; name its file, or pipe visits in")
-    return read_history(sources or ["-"])
+    try:
+        yield from read_history(sources or ["-"])
+    except FileNotFoundError as error:
+        raise DataError(f"{error.filename}: no such file; words to look for go after -m") from None
 
 
 def _ignored(named: Path | None) -> list[str]:
@@ -133,5 +136,10 @@ def _ignored(named: Path | None) -> list[str]:
     path = named or user_config_path("revisit", appauthor=False) / "ignore"
     if not (named or path.exists()):
         return []
-    lines = map(str.strip, path.read_text("utf-8-sig", "replace").splitlines())
-    return [line for line in lines if line and not line.startswith("#")]
+    lines = path.read_text("utf-8-sig", "replace").splitlines()
+    patterns = [pattern for line in lines if (pattern := line.partition("#")[0].strip())]
+    try:
+        matcher(patterns)
+    except UsageError as error:
+        raise DataError(f"{path}: {error}") from None
+    return patterns

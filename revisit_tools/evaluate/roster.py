@@ -1,6 +1,7 @@
 """Which models a stream has offers from, so far. Each is scored from its first offer on."""
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, repeat
 from operator import itemgetter
@@ -13,7 +14,7 @@ from revisit_tools.tasks import TASKS
 class Roster:
     def __init__(self, since: float | None = None) -> None:
         self.labels: dict[str, tuple[str, ...]] = {}  # by task; replaced, never changed in place
-        self.longest: dict[str, int] = {}  # list offered, by task
+        self.lengths: Counter[tuple[str, str]] = Counter()  # the longest list, by task and label
         self.visits = 0
         self._since = since
 
@@ -29,12 +30,15 @@ class Roster:
                     yield nobody, piece[:early]
                 yield self.labels, piece[early:]
 
+    def longest(self, task: str) -> int:
+        return max(self.lengths[task, label] for label in self.labels[task])
+
     def merge(self, other: "Roster") -> None:
         self.visits += other.visits
+        self.lengths |= other.lengths
         for task, labels in other.labels.items():
             known = self.labels.get(task, ())
             self.labels = self.labels | {task: tuple(dict.fromkeys(known + labels))}
-            self.longest[task] = max(self.longest.get(task, 0), other.longest[task])
 
     def _cut_at_newcomers(self, batch: Batch) -> Iterator[Batch]:
         if not self._newcomers(batch):
@@ -55,12 +59,9 @@ class Roster:
             if task not in TASKS:
                 raise DataError(f"offers are for a task {task!r}; use one of {', '.join(TASKS)}")
             by_model = list(filter(None, map(dict.get, offers, repeat(task))))
-            lists = filter(None, chain.from_iterable(map(dict.values, by_model)))
-            self.longest[task] = max(self.longest.get(task, 0), max(map(len, lists), default=0))
-            new += [
-                (task, label)
-                for label in dict.fromkeys(chain.from_iterable(by_model))
-                if label not in self.labels.get(task, ())
-                and any(each.get(label) is not None for each in by_model)
-            ]
+            for label in dict.fromkeys(chain.from_iterable(by_model)):
+                lengths = [len(urls) for each in by_model if (urls := each.get(label)) is not None]
+                self.lengths[task, label] = max([self.lengths[task, label], *lengths])
+                if lengths and label not in self.labels.get(task, ()):
+                    new.append((task, label))
         return new

@@ -7,6 +7,7 @@ from typing import Any
 
 from revisit_tools.evaluate.cases import NO_OFFER, Grouping, require_offers
 from revisit_tools.evaluate.rates import Rates
+from revisit_tools.evaluate.roster import Roster
 from revisit_tools.evaluate.significance import holm
 from revisit_tools.evaluate.tally import Ledger, Tally, tally
 from revisit_tools.models.catalogue import parameters_of
@@ -42,18 +43,35 @@ def summarize(ledger: Ledger, against: str | None = None) -> list[Record]:
     _check(ledger, against)
     records: list[Record] = []
     for task in filter(ledger.roster.labels.__contains__, TASKS):
-        ks = ledger.ks or [ledger.roster.longest[task]]
+        ks = ledger.ks or [ledger.roster.longest(task)]
         groups = sorted(group for each, group in ledger.tallies if each == task)
         if not groups:
-            log.warning("no visit is a case of the %s task (%s)", task, TASKS[task].question)
+            log.info("no visit is a case of the %s task (%s)", task, TASKS[task].question)
+        _note_short_lists(ledger.roster, task, max(ks))
         precision = ledger.path_groups.precision_sums(ks) if task == "path" and ks[0] else {}
         for group in groups:
             for cutoff, k in enumerate(ks):
-                rows = _compared(ledger, task, group, cutoff, k, against or BASELINE)
+                rows = _compared(
+                    ledger, task, group, cutoff, k, against or _baseline(ledger.roster, task)
+                )
                 for row in rows if task == "path" else ():
                     row["precision"] = precision.get((group, row["model"], k), 0) / row["cases"]
                 records += rows
     return [{field: _rounded(value) for field, value in row.items()} for row in records]
+
+
+def _baseline(roster: Roster, task: str) -> str:
+    """The plainest label of `recent`, which a flag such as --no-fill changes too."""
+    labels = [label for label in roster.labels[task] if label.partition(" ")[0] == BASELINE]
+    return min(labels, key=len, default=BASELINE)
+
+
+def _note_short_lists(roster: Roster, task: str, k: int) -> None:
+    shortest = min(roster.labels[task], key=lambda label: roster.lengths[task, label])
+    if 0 < (length := roster.lengths[task, shortest]) < k:
+        log.info(
+            "%s never offers more than %s; for a fair match, add -k %s", shortest, length, length
+        )
 
 
 def _check(ledger: Ledger, against: str | None) -> None:
@@ -62,7 +80,7 @@ def _check(ledger: Ledger, against: str | None) -> None:
     if against is not None and against not in labels:
         raise UsageError(f"--against: no model is labelled {against!r}; choose from {labels}")
     for task in ledger.roster.labels:
-        if max(ledger.ks, default=0) > (longest := ledger.roster.longest[task]):
+        if max(ledger.ks, default=0) > (longest := ledger.roster.longest(task)):
             raise UsageError(
                 f"-k {max(ledger.ks)} is beyond the longest {task} list, which has {longest}; "
                 f"run predict with -k {max(ledger.ks)}"

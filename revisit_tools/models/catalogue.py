@@ -2,15 +2,15 @@
 
 import dataclasses
 import inspect
-import sys
 from contextlib import suppress
-from importlib import import_module, util
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import orjson
 
 from revisit_tools.models import MODELS
+from revisit_tools.models.foreign import import_file
 from revisit_tools.models.model import Model
 from revisit_tools.stream.errors import UsageError
 from revisit_tools.stream.record import Record
@@ -23,7 +23,7 @@ def find_model(name: str) -> type[Model]:
         where, class_name = MODELS[name].split(":")
         module = import_module(f"{__package__}.{where}")
     elif colon and where.endswith(".py"):
-        module = _import_file(Path(where))
+        module = import_file(Path(where))
     else:
         advice = "files go after -i" if Path(name).exists() else f"choose from {', '.join(MODELS)}"
         raise UsageError(f"there is no model {name!r}; {advice}")
@@ -55,10 +55,15 @@ def parameters_of(label: str) -> dict[str, Any]:
     parameters = defaults_of(find_model(name)) if name in MODELS else {}
     for key, equals, text in (word.partition("=") for word in words):
         if equals:
-            parameters[key] = text
-            with suppress(orjson.JSONDecodeError):
-                parameters[key] = orjson.loads(text)
+            parameters[key] = value_of(text)
     return parameters
+
+
+def value_of(text: str) -> Any:
+    """A number, true, false or null if the text spells one, and otherwise the text."""
+    with suppress(orjson.JSONDecodeError):
+        return orjson.loads(text)
+    return text
 
 
 def describe_models() -> list[Record]:
@@ -78,12 +83,3 @@ def _spell(value: Any) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
-
-
-def _import_file(path: Path) -> Any:
-    spec = util.spec_from_file_location(f"revisit_model_{path.stem}", path)
-    if not (spec and spec.loader and path.is_file()):
-        raise UsageError(f"there is no file {path}; name your model as FILE.py:CLASS")
-    module = sys.modules[spec.name] = util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module

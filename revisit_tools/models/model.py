@@ -45,7 +45,7 @@ class Model(ABC):
 
     def shown(self, score: float) -> float:
         """A score as users see it."""
-        return score
+        return float(score)
 
     def explain(self, context: Context, url: str) -> str:
         """Why the URL, which has just been scored, is offered, in a few words."""

@@ -3,13 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
-from typing import Any, get_args, get_type_hints
+from typing import Any
 
 from revisit_tools.models import DEFAULT_MODEL
 from revisit_tools.models.catalogue import defaults_of, find_model, label_of
+from revisit_tools.models.foreign import check_answers, is_foreign
 from revisit_tools.models.model import Model, Scope
 from revisit_tools.models.parameters import PARAMETERS, flag_of
 from revisit_tools.stream.errors import UsageError
+from revisit_tools.stream.listing import listed
 from revisit_tools.stream.record import Visit
 from revisit_tools.tasks import TASKS
 from revisit_tools.tasks.task import Task
@@ -29,6 +31,8 @@ class Run:
     def new_model(self, freeze_at: float | None) -> Model:
         model = self.model(**self.settings)
         model.task, model.scope, model.freeze_at = self.task.name, self.scope, freeze_at
+        if is_foreign(self.model):
+            check_answers(model)
         return model
 
     def attached(self, visit: Visit, field: str) -> list[Any]:
@@ -43,11 +47,12 @@ def plan_runs(
     named = dict(map(_named, models or [DEFAULT_MODEL]))
     sweeps = {name: _listed(values) for name, values in parameters.items() if values is not None}
     for name, values in sweeps.items():
-        if not any(name in defaults_of(model) for model in named.values()):
+        if not (owners := [model for model in named.values() if name in defaults_of(model)]):
             raise UsageError(
                 f"{flag_of(name)} is not a parameter of {' or '.join(named)}; see revisit models"
             )
-        _check_values(name, values)
+        if name == "scope" or not all(map(is_foreign, owners)):
+            _check_values(name, values)
     asked = _listed(task) if task else []
     if unknown := set(asked) - set(TASKS):
         raise UsageError(f"there is no task {min(unknown)!r}; choose from {', '.join(TASKS)}")
@@ -69,10 +74,8 @@ def _sweep(
     for values in product(*(sweeps.get(key, [default]) for key, default in defaults.items())):
         settings = dict(zip(defaults, values, strict=True))
         changed = {key: value for key, value in settings.items() if value != defaults[key]}
-        if "update" in changed and changed["update"] not in get_args(
-            get_type_hints(model)["update"]
-        ):
-            raise UsageError(f"{name} has no --update {changed['update']}; use visit or session")
+        if changed.get("update") == "trail" and task.before_start:
+            raise UsageError(f"{name} has no --update trail; use visit or session")
         scope, fill = settings.pop("scope"), settings.pop("fill")
         yield Run(label_of(name, changed), task, model, settings, scope, fill)
 
@@ -80,11 +83,13 @@ def _sweep(
 def _named(model: str | type[Model]) -> tuple[str, type[Model]]:
     if isinstance(model, str):
         return model.rpartition(":")[2], find_model(model)
+    if not (isinstance(model, type) and issubclass(model, Model)):
+        raise UsageError(f"a model is a name or a subclass of Model, not {model!r:.60}")
     return model.__name__, model
 
 
 def _listed(values: Any) -> list[Any]:
-    return list(dict.fromkeys(values)) if isinstance(values, list | tuple) else [values]
+    return list(dict.fromkeys(listed(values)))
 
 
 def _check_values(name: str, values: list[Any]) -> None:

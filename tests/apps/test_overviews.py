@@ -82,3 +82,11 @@ def test_show_marks_hits_and_misses():
 def test_show_filters(arguments, shown):
     sessions = records(f"revisit show {arguments}", TWO_PEOPLE)
     assert [f"{each['user']} {each['session']}" for each in sessions] == shown
+
+
+def test_a_raw_log_is_ingested_on_the_way(tmp_path):
+    run("revisit demo site --lines 900 -o log", cwd=tmp_path)
+    direct, piped = (
+        records(c, cwd=tmp_path) for c in ("revisit stats log", "ingest log | revisit stats")
+    )
+    assert direct == piped

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from tests.helpers import CHROMIUM_FLAGS, program, run
-from tests.histories import DAY, T0
+from tests.histories import DAY, T0, history
 
 TITLE = '<img src=x onerror="document.title=1"></a>{{ 7 * 7 }}'
 URLS = [
@@ -83,3 +83,10 @@ def test_a_sites_report_has_every_part_and_no_client_address(opened):
         "How fast the past goes stale",
     ]
     assert "10.0." not in page.content()
+
+
+def test_a_report_leaves_out_searches_tokens_and_addresses(opened):
+    visits = history(" | ".join(["Fine ?q=secret1 ?token=secret2 ban/192.0.2.9"] * 3), pause=DAY)
+    visits += history("?q=secret3", begin=T0 + 9 * DAY)
+    content = opened("revisit report", visits).content()
+    assert ("/fine" in content, "secret" in content, "192.0.2" in content) == (True, False, False)

@@ -91,3 +91,27 @@ def test_a_start_model_is_refused():
 def test_after_takes_a_bare_path_for_a_full_url():
     visits = [v | {"url": "https://s.example" + v["url"]} for v in crowd(*["a b"] * 5)]
     assert records("revisit recommend --after /a", visits)[0]["pages"] == ["https://s.example/b"]
+
+
+def test_a_page_that_nobody_visited_is_an_error_with_a_hint():
+    done = run("revisit recommend --after /abuot", crowd(*["home about"] * 5))
+    assert (done.returncode, "like /about" in done.stderr) == (1, True)
+
+
+def test_one_device_on_changing_ipv6_addresses_is_one_visitor():
+    visits = crowd(*["a b"] * 5, *["a diary"] * 8)
+    for number, visit in enumerate(visits[10:]):
+        visit["user"] = f"2001:db8:0:1::{number // 2 + 1}+0a1b2c"
+    assert lists(visits, model="markov", after="/a") == {"/a": ["/b"]}
+
+
+def test_a_step_between_sessions_is_no_step():
+    visits = [visit for n in range(5) for visit in history("a b | c", f"u{n}", T0 + n * 9000)]
+    assert lists(visits, model="frequent") == {"/a": ["/b"]}
+
+
+def test_rules_stay_on_the_pages_own_host(tmp_path):
+    visits = crowd(*["one/a one/b two/c"] * 5)
+    visits = [visit | {"url": "https:/" + visit["url"]} for visit in visits]
+    run("revisit recommend --rules .", visits, cwd=tmp_path)
+    assert rules_in(tmp_path) == {"one/a_rules.json": ["/b"]}

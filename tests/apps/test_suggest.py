@@ -44,7 +44,7 @@ def test_at_hides_later_visits():
 
 def test_url_is_the_page_that_i_am_on():
     visits = history("A b | A b | C d | C d | E", pause=DAY)
-    for here, following in [("/a", "/b"), ("/c", "/d")]:
+    for here, following in [("/a", "/b"), ("/c#top", "/d")]:
         assert urls(suggest(batched(visits), "pp-co", url=here), "page")[0] == following
 
 
@@ -60,10 +60,18 @@ def test_activities_are_one_per_site_and_seen_on_two_days():
 
 
 def test_searches_sign_outs_and_tokens_are_never_suggested():
-    unwanted = ["search?q=rash", "users/sign_out", "oauth/callback?code=1", "in?token=abc"]
+    unwanted = [
+        "search?q=rash",
+        "users/sign_out",
+        "oauth/callback?code=1",
+        "in?token=abc",
+        "reboot.cgi",
+    ]
     visits = daily(
         "https://ok.example/", *(f"https://{n}.example/{u}" for n, u in enumerate(unwanted))
     )
+    visits += [visit | {"transition": "search"} for visit in daily("https://finder.example/rash")]
+    visits.sort(key=lambda visit: visit["ts"])
     assert {link["url"] for link in suggest(batched(visits), k=9)} == {"https://ok.example/"}
 
 
@@ -71,7 +79,7 @@ def test_words_excludes_and_the_ignore_list(tmp_path):
     visits = daily(*(f"https://{name}.example/" for name in ("bank", "news", "mail", "chess")))
     visits[1]["title"] = "Daily Paper"
     (tmp_path / "revisit").mkdir()
-    (tmp_path / "revisit/ignore").write_text("# private\n\nbank\\.\n")
+    (tmp_path / "revisit/ignore").write_text("# private\n\nBank\\.  # mine\n")
 
     def hosts(arguments):
         links = records(

@@ -46,6 +46,33 @@ def test_the_back_office_is_not_published(url):
     assert not is_publishable(url)
 
 
+@pytest.mark.parametrize(
+    "url",
+    [
+        *("/my/settings", "/de/profile", "/orders/55", "/internal/pay", "/warenkorb", "/.env"),
+        *("/s/Zk3j9XqPz81LmnAa7Yt2", "/whois/192.0.2.1"),
+        *("/?add-to-cart=12", "/posts/5/destroy", "/setlang/de", "/markread"),
+        *(
+            "//other.example/",
+            "/\\other.example/",
+            "/\t/other.example",
+            "javascript:x",
+            "ftp://a/b",
+        ),
+    ],
+)
+def test_what_is_private_acts_or_leaves_the_site_is_not_published(url):
+    assert not is_publishable(url)
+
+
+@pytest.mark.parametrize(
+    "url",
+    ["/docs/settings", "/docs/api/", "/download", "/mysql", "/address", "/api/AbstractBeanFactory"],
+)
+def test_pages_with_such_words_in_them_are_published(url):
+    assert is_publishable(url)
+
+
 @pytest.mark.parametrize("url", ["/posts/1/delete", "/addToCart/3", "/?add-to-cart=3", "/vote/up"])
 def test_actions_are_not_prefetched(url):
     assert not only_reads(url)
@@ -57,7 +84,7 @@ def test_actions_are_not_prefetched(url):
         "/",
         "/blog/why-logout-is-hard",
         "/research/",
-        "/about?lang=de",
+        "/about?page=2",
         "/?p=12",
         "/administration-tips",
     ],

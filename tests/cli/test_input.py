@@ -93,7 +93,7 @@ def test_an_endless_line_is_refused():
 
 @pytest.mark.parametrize("command", ["ingest", "sessionize", "predict", "score"])
 def test_no_input_on_a_terminal_is_a_hint_not_a_hang(command):
-    assert "name a file or pipe one in" in on_terminal(command)
+    assert "or pipe one in" in on_terminal(command)
 
 
 def test_what_has_arrived_is_handed_on_while_the_input_pauses():

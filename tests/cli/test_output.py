@@ -76,8 +76,9 @@ def test_a_table_of_visits_says_how_many_more_there_are():
 @pytest.mark.parametrize("form", ["table", "csv"])
 @pytest.mark.parametrize("command", ["sessionize", "predict recent | score --by user", *TABLES[5:]])
 def test_users_text_stays_text(command, form):
+    in_url = NASTY[:10] if "recommend" in command else NASTY  # it publishes no control characters
     visits = [
-        visit | {"url": visit["url"] + NASTY, "title": NASTY, "user": NASTY}
+        visit | {"url": visit["url"] + in_url, "title": NASTY, "user": NASTY}
         for visit in history("A b c | A b c | A b", begin=T0, pause=DAY)
     ]
     done = run(f"{command} --as {form}", visits)

@@ -139,3 +139,14 @@ def test_what_is_missing_is_named(command, text, code, message):
     done = run(command, history(text))
     assert (done.returncode, done.stdout) == (code, "")
     assert message in done.stderr
+
+
+def test_recent_is_the_baseline_whatever_its_label():
+    markov, _ = records("predict markov recent --no-fill | score", random_history(0))
+    assert markov["against"] == "recent fill=false"
+
+
+def test_lists_of_unequal_length_are_pointed_out():
+    visits = offering(history("A b c"), short=["/x"], long=["/x", "/y"])
+    assert "for a fair match, add -k 1" in run("score -v", visits).stderr
+    assert "fair" not in run("score -v -k 1", visits).stderr

@@ -1,14 +1,15 @@
 import random
+from contextlib import suppress
 from itertools import groupby
 from operator import itemgetter
 
 import pytest
 
-from revisit_tools import batched, read, sessionize, timeweights, visits_of
+from revisit_tools import DataError, batched, read, sessionize, timeweights, visits_of
 from revisit_tools.evaluate.stages.methods import rank_agreement
 from revisit_tools.evaluate.stages.timeweights import trend
 from tests.helpers import records, run, shared
-from tests.histories import DAY, T0, history
+from tests.histories import DAY, T0, history, random_history
 
 PAGES = 12
 
@@ -106,3 +107,20 @@ def test_too_little_gets_a_message_that_says_what_would_work(days, arguments, co
     done = run(f"timeweights {arguments}", site(days, lambda day, rng: 1))
     assert (done.returncode, done.stdout) == (code, "")
     assert message in done.stderr
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_sparse_log_gets_finite_weights_or_a_message(seed):
+    visits = random_history(seed, visits=40 + 30 * seed, users=1 + seed, urls=6)
+    visits = [visit | {"ts": visit["ts"] + at // 9 * DAY} for at, visit in enumerate(visits)]
+    with suppress(DataError):
+        for row in timeweights(batched(visits), intervals=[1, 2]):
+            assert sum(row["weights"]) == pytest.approx(1)
+
+
+def test_a_stage_with_visits_but_no_pairs_is_weighed():
+    visits = site(5, lambda day, rng: 1, lambda day: 0 if day == 2 else 20)
+    visits = sorted(visits + history("hall", "lone", T0 + 2 * DAY), key=itemgetter("ts"))
+    weights = {row["method"]: row["weights"] for row in timeweights(batched(visits), intervals=[1])}
+    assert weights["rank"][1] == 0
+    assert weights["latest"] == [1, 0, 0, 0]

@@ -1,3 +1,4 @@
+import orjson
 import pytest
 
 from revisit_tools.models import MODELS
@@ -89,3 +90,43 @@ def test_models_lists_every_model_with_its_defaults():
     listed = {row["model"]: row for row in records("revisit models")}
     assert list(listed) == list(MODELS)
     assert (listed["pp-co"]["task"], listed["pp-co"]["params"]["window"]) == ("page", 4)
+
+
+OWN = """
+from dataclasses import dataclass
+import numpy as np
+from beside import URL
+from revisit_tools import Model
+
+@dataclass
+class Mine(Model):
+    depth: int = 1
+    alpha: float = 2.0
+
+    def observe(self, context):
+        print("debugging")
+
+    def scores(self, context, k, barred):
+        return ANSWER
+"""
+
+
+def run_own(tmp_path, answer, arguments=""):
+    (tmp_path / "beside.py").write_text("URL = '/x'")
+    (tmp_path / "own.py").write_text(OWN.replace("ANSWER", answer))
+    return run(f"predict {tmp_path}/own.py:Mine {arguments}", history("A"))
+
+
+def test_an_own_model_may_have_parameters_neighbours_numpy_and_prints(tmp_path):
+    answer = "{URL: np.float32(self.depth * self.alpha)}"
+    done = run_own(tmp_path, answer, "--set depth=1,2 --alpha 3 --scores")
+    assert orjson.loads(done.stdout)["scores"]["next"] == {
+        "Mine alpha=3": [3],
+        "Mine depth=2 alpha=3": [6],
+    }
+    assert "debugging" in done.stderr
+
+
+@pytest.mark.parametrize("answer", ["[URL]", "{URL: float('nan')}", "{URL: 'high'}"])
+def test_scores_that_cannot_be_ranked_are_refused(tmp_path, answer):
+    assert "Mine.scores must give a dict" in run_own(tmp_path, answer).stderr

@@ -47,7 +47,7 @@ class Evidence:
         """The URLs b with the largest Σ_a c_t(a, b), ties by URL."""
         pairs, counts = self._pairs_of(stage)
         totals, urls = np.bincount(pairs & URL_MASK, counts), self.stages.counts.urls
-        least = np.sort(totals)[-self.top :].min(initial=np.inf)
+        least = min(np.sort(totals)[-self.top :], default=1)
         ranked = sorted((-totals[b], urls[b]) for b in np.flatnonzero(totals >= max(least, 1)))
         return [url for _, url in ranked[: self.top]]
 
