@@ -47,7 +47,7 @@ def _duckdb(log):
 def main():
     table("Against peers", "Work", "revisit", "Peer", "Its time", "Ours is as fast")
     for lines in (2_000_000, 200_000, 2_000):
-        log = site_log(lines, **SHAPES["usual"])
+        log = site_log(lines, visitors=lines // 20, pages=5_000)
         goaccess = timed(GOACCESS.format(log))
         _compare(f"`ingest`, {lines:,} lines", f"ingest {log}", "GoAccess", goaccess)
         _compare("the pipeline, the same", PIPELINE.format(log), "GoAccess", goaccess)
