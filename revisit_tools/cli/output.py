@@ -96,6 +96,7 @@ def write(chunks: Iterable[bytes], output: Path | None) -> None:
 
 def _write_stdout(chunks: Iterable[bytes]) -> None:
     stdout = os.fdopen(STDOUT, "wb", closefd=False)
+    _widen_pipe()
     try:
         for chunk in chunks:
             stdout.write(chunk)
@@ -106,6 +107,14 @@ def _write_stdout(chunks: Iterable[bytes]) -> None:
                 stdout.write(FAILURE_MARK)
                 stdout.flush()
         raise
+
+
+def _widen_pipe() -> None:
+    """A pipe holds one batch by default, so stages that share cores keep waiting for each other."""
+    with suppress(ImportError, AttributeError, OSError):  # it is no pipe, or this is not Linux
+        import fcntl
+
+        fcntl.fcntl(STDOUT, fcntl.F_SETPIPE_SZ, 1 << 20)
 
 
 def _counted(stream: Stream) -> Iterator[list[Record]]:
