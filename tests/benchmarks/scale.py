@@ -3,7 +3,7 @@
 from tests.benchmarks.timing import FOLDER, made, once, row, site_log, site_visits, table
 
 _STAGES = ("ingest", "sessionize", "trails", "predict st-fr", "score")
-_FREEZE = "--freeze 2026-12-01"
+_FREEZE = "--freeze 2026-09-01"
 
 
 def _stage_by_stage(lines):
@@ -25,7 +25,9 @@ def long_logs():
 
 
 def naive_bayes():
-    table("`nb` on a year of 3M visits to 50,000 pages", "Work", "Time and memory", "Offers/s")
+    table(
+        "`nb` on eleven months of 3M visits to 50,000 pages", "Work", "Time and memory", "Offers/s"
+    )
     visits = site_visits(3_000_000, pages=50_000, days=365, drift=0.001)
     for command in ("predict nb", f"predict nb {_FREEZE}"):
         timing = once(f"{command} -i {visits} | grep -c offers > count")

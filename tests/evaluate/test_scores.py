@@ -150,3 +150,14 @@ def test_lists_of_unequal_length_are_pointed_out():
     visits = offering(history("A b c"), short=["/x"], long=["/x", "/y"])
     assert "for a fair match, add -k 1" in run("score -v", visits).stderr
     assert "fair" not in run("score -v -k 1", visits).stderr
+
+
+def test_p_is_corrected_for_the_number_of_models():
+    visits = crowd(*["a b"] * 7, *["a c"] * 5)
+    alone = score(batched(offering(visits, one=["/b"], recent=["/x"])))[0]["p"]
+    among = score(batched(offering(visits, one=["/b"], two=["/b"], recent=["/x"])))[0]["p"]
+    assert among == pytest.approx(2 * alone, abs=1e-5)
+
+
+def test_since_includes_its_own_moment():
+    assert score(batched(offering(history("A b c"), m=["/b"])), since=T0 + 1)[0]["cases"] == 1

@@ -124,3 +124,11 @@ def test_a_stage_with_visits_but_no_pairs_is_weighed():
     weights = {row["method"]: row["weights"] for row in timeweights(batched(visits), intervals=[1])}
     assert weights["rank"][1] == 0
     assert weights["latest"] == [1, 0, 0, 0]
+
+
+def test_a_gain_is_over_the_better_of_uniform_and_unstaged():
+    visits = site(40, lambda day, rng: day // 5, lambda day: int(1.15**day))
+    rows = {row["method"]: row for row in timeweights(batched(visits), intervals=[4])}
+    em = rows["em"]
+    assert em["unstaged"] > rows["uniform"]["success"]
+    assert em["gain"] == pytest.approx(em["success"] - em["unstaged"], abs=1e-5)

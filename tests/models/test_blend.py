@@ -4,6 +4,7 @@ import orjson
 import pytest
 
 from revisit_tools import batched, predict, score
+from revisit_tools.apps.blend_training import cases_of
 from revisit_tools.apps.demo.person import person_history
 from revisit_tools.models.blend.features import column_reasons
 from revisit_tools.models.blend.model import Blend
@@ -103,3 +104,10 @@ def test_compiled_code_is_kept_in_the_users_cache_and_compiling_is_announced(tmp
     assert "compiling" not in second.stderr
     assert first.stdout == second.stdout
     assert list(tmp_path.rglob("*.nbc"))
+
+
+def test_it_learns_each_task_from_that_tasks_own_answers():
+    visits = history("A b c d | A b c d | A", pause=DAY)
+    for task, hits_after_a in [("next", 1), ("page", 3), ("path", 2)]:
+        (_, hits), *_ = [case for case in cases_of(batched(visits), task) if len(case[1]) == 3]
+        assert hits.sum() == hits_after_a

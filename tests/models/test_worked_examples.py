@@ -5,6 +5,7 @@ from math import exp, log
 import pytest
 from pytest import approx
 
+from revisit_tools import Model
 from tests.histories import DAY, T0, crowd, history, last_scores, only, predicted
 
 
@@ -135,3 +136,40 @@ def test_nb():
 def test_freezing_stops_counts_and_decay_but_not_recent():
     ranks("A | B B | B X", "st-fr", {"a": 1}, freeze=T0 + 60)
     assert list(last_scores("A | B B | B X", "recent", task="start", freeze=T0 + 60)) == ["b", "a"]
+
+
+def test_a_weaker_run_does_not_lower_an_ends_rank():
+    ranks("A b d A b d A e d A", "pp-seq", {"d": 2}, alpha=1.0)
+
+
+def test_scores_that_differ_only_by_rounding_are_equal():
+    class Sums(Model):
+        def observe(self, context):
+            pass
+
+        def scores(self, context, k, barred):
+            return {"/a": 0.1 + 0.2, "/b": 0.3}
+
+    assert list(last_scores("A b x", Sums)) == ["b", "a"]
+
+
+def test_rules_cut_a_long_trail_into_sets_of_50():
+    trail = "A " + " ".join(f"p{n}" for n in range(1, 60))
+    assert set(last_scores(f"{trail} | {trail} | A", "pp-rules", k=99)) == {
+        f"p{n}" for n in range(1, 50)
+    }
+
+
+def test_frecency_does_not_take_a_known_kind_of_start_for_typed():
+    scores = last_scores("a b x", "frecency")
+    assert scores["a"] == scores["b"]
+
+
+def test_most_visited_still_counts_the_90th_day():
+    assert "a" in last_scores(history("A | X", pause=90 * DAY), "most-visited", task="start")
+
+
+def test_a_day_of_silence_ends_a_session_whatever_its_number():
+    visits = [visit | {"session": 1} for visit in history("A b | c b", pause=DAY + 60)]
+    visits.insert(2, visits[0] | {"ts": T0 + DAY - 60, "user": "another"})
+    ranks(visits, "markov", {})
