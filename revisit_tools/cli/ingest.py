@@ -6,7 +6,17 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias
 
 import typer
 
-from revisit_tools.cli.options import As, Form, Inputs, Output, Since, Until, Verbose, named_sources
+from revisit_tools.cli.options import (
+    As,
+    Exclude,
+    Form,
+    Inputs,
+    Output,
+    Since,
+    Until,
+    Verbose,
+    named_sources,
+)
 from revisit_tools.cli.output import be_verbose, emit_lines
 from revisit_tools.sources.formats import FORMATS
 from revisit_tools.stream.errors import UsageError
@@ -79,9 +89,7 @@ def command(
     include: Annotated[
         list[str] | None, _option("REGEX", "Only URLs that match one of these.")
     ] = None,
-    exclude: Annotated[
-        list[str] | None, _option("REGEX", "No URLs that match one of these.")
-    ] = None,
+    exclude: Exclude = None,
     strict: Annotated[bool, typer.Option("--strict", help="Fail on a malformed line.")] = False,
     summary: Annotated[Path | None, _option("FILE", "Write the counts here, as JSON.")] = None,
     rejects: Annotated[

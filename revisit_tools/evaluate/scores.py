@@ -12,6 +12,7 @@ from revisit_tools.evaluate.significance import holm
 from revisit_tools.evaluate.tally import Ledger, Tally, tally
 from revisit_tools.models.catalogue import parameters_of
 from revisit_tools.stream.errors import DataError, UsageError
+from revisit_tools.stream.listing import listed
 from revisit_tools.stream.record import Record, Stream
 from revisit_tools.tasks import TASKS
 
@@ -33,7 +34,7 @@ def score(
     `k` scores prefixes of the lists. Each model is compared with the one labelled `against`, by
     default `recent`. Only cases from `since` (Unix seconds) on count.
     """
-    ks = [k] if isinstance(k, int) else list(k)
+    ks = listed(k)
     if min(ks, default=1) < 1:
         raise UsageError("-k must be 1 or more")
     return summarize(tally(stream, k=ks, by=by, since=since), against)

@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.helpers import program, records
+from tests.helpers import CHROMIUM_FLAGS, program, records
 from tests.sources.waiting import wait_for
 
 LINKS = '<a id="a" href="/a">a</a> <a id="moved" href="/moved">b</a> <a id="c" href="/c">c</a>'
@@ -70,8 +70,7 @@ def story_in(history, site):
 
 def test_a_running_chromium(tmp_path, port, start_page):
     site, chromium = f"http://127.0.0.1:{port}", program("chromium", "chromium-browser")
-    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-    flags = [*quiet, "--no-first-run", "--disable-quic", f"--proxy-server={site}"]
+    flags = [*CHROMIUM_FLAGS, f"--proxy-server={site}"]
     with (
         sync_playwright() as playwright,
         playwright.chromium.launch_persistent_context(
