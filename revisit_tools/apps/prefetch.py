@@ -11,8 +11,8 @@ import orjson
 from revisit_tools.apps.url_rules import only_reads
 from revisit_tools.segment.sessions import with_sessions
 from revisit_tools.stream.errors import DataError
-from revisit_tools.stream.files import replacing
 from revisit_tools.stream.record import Record, Stream, sliced, visits_of
+from revisit_tools.stream.replacing import replacing
 from revisit_tools.stream.spool import spooled
 from revisit_tools.stream.times import MINUTE, format_date
 from revisit_tools.stream.urls import host_of, split_url
@@ -120,5 +120,5 @@ def _publish(path: Path, content: Record) -> None:
     text = orjson.dumps(content, option=orjson.OPT_APPEND_NEWLINE)
     if not path.is_file() or path.read_bytes() != text:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(path) as file:
+        with replacing(path, public=True) as file:
             file.write(text)

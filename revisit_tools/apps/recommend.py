@@ -9,13 +9,14 @@ from ipaddress import IPv6Network
 from itertools import islice
 from typing import Any, TypeVar
 
-from revisit_tools.apps.url_rules import is_publishable, matcher
+from revisit_tools.apps.url_rules import is_publishable
 from revisit_tools.models import DEFAULT_MODEL
 from revisit_tools.models.replay import Replay
 from revisit_tools.models.runs import Run, plan_runs
 from revisit_tools.segment.trails import with_trails
 from revisit_tools.stream.errors import DataError, UsageError
 from revisit_tools.stream.listing import listed
+from revisit_tools.stream.patterns import matcher
 from revisit_tools.stream.record import LONGEST_GAP, Batch, Record, Stream
 from revisit_tools.stream.times import DAY
 from revisit_tools.stream.urls import split_url
@@ -45,7 +46,7 @@ def recommend(
     They are what `predict --freeze` would offer a new visitor at the end of the last day, less
     those that may not be published.
     """
-    run, is_excluded = _run(model, parameters), matcher(exclude)
+    run, is_excluded = _run(model, parameters), matcher(exclude, any_case=True)
     replay, traffic = Replay([run], k=k + _SPARE_OFFERS), _Traffic(min_visitors)
     for batch in with_trails(stream):
         traffic.count(replay.feed(batch, offering=False))

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 
-from revisit_tools.apps.url_rules import acts, is_one_time, is_search, matcher
+from revisit_tools.apps.url_rules import acts, is_one_time, is_search
 from revisit_tools.models import DEFAULT_MODEL
 from revisit_tools.models.catalogue import find_model
 from revisit_tools.models.replay import Replay
@@ -14,6 +14,7 @@ from revisit_tools.segment.sessions import GAP
 from revisit_tools.segment.trails import with_trails
 from revisit_tools.stream.errors import DataError
 from revisit_tools.stream.listing import listed
+from revisit_tools.stream.patterns import matcher
 from revisit_tools.stream.record import Record, Stream, Visit, visits_of
 from revisit_tools.stream.times import DAY
 from revisit_tools.stream.urls import host_of
@@ -33,7 +34,7 @@ def suggest(
 
     They are `predict`'s `start` and `page` offers at that point, less those that nobody wants.
     """
-    is_excluded = matcher(exclude)
+    is_excluded = matcher(exclude, any_case=True)
     starts, pages = _run(models, "start"), _run(models, "page")
     visits = [v for v in visits_of(with_trails(stream)) if at is None or v["ts"] <= at]
     own = _visits_by(visits, user)

@@ -1,12 +1,10 @@
 """Telling from a URL alone that it should not be suggested, published or prefetched."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote
 
-from revisit_tools.stream.errors import UsageError
-from revisit_tools.stream.listing import listed
 from revisit_tools.stream.urls import split_url
 
 
@@ -121,18 +119,6 @@ def only_reads(url: str) -> bool:
     places, query = _parts(url)
     words = map(str.lower, _WORDS.findall(unquote(split_url(url)[1])))
     return all(map(_HARMLESS_KEYS.fullmatch, query)) and not _has(_ACTIONS, [*words, *places])
-
-
-def matcher(patterns: Iterable[str]) -> Callable[[str], bool]:
-    """Whether any of a user's regular expressions is found in a URL, in any case."""
-    try:
-        compiled = [re.compile(pattern, re.IGNORECASE) for pattern in listed(patterns)]
-    except re.error as error:
-        raise UsageError(
-            f"{error.pattern!r} is not a regular expression ({error.msg}); "
-            "put a backslash before any of ?*+([ that is meant as it stands"
-        ) from None
-    return lambda url: any(pattern.search(url) for pattern in compiled)
 
 
 def _parts(url: str) -> _Parts:

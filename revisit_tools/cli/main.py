@@ -1,4 +1,4 @@
-"""The entry points, and the rules for exits and messages that all commands share."""
+"""The commands, and the rules for exits and messages that all commands share."""
 
 import gc
 import logging
@@ -7,7 +7,7 @@ import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
-from functools import partial, wraps
+from functools import wraps
 from importlib import import_module
 from typing import Annotated, Any
 
@@ -16,6 +16,7 @@ import typer
 from revisit_tools.cli.help import HELP_FLAGS, Command
 from revisit_tools.render.text import printable
 from revisit_tools.stream.errors import RevisitError
+from revisit_tools.stream.pipes import stdout
 
 BARE_NAMES = ("ingest", "sessionize", "trails", "predict", "score", "timeweights")
 COMMANDS = (
@@ -24,6 +25,7 @@ COMMANDS = (
     *("stats", "show", "paths", "models"),
     *("forget", "cluster", "demo"),
 )
+_WRITERS_OF_VISITS = ("ingest", "sessionize", "trails", "predict", "demo")
 
 log = logging.getLogger("revisit_tools")
 
@@ -43,14 +45,9 @@ def revisit() -> None:
         build_app([name] if name in COMMANDS else COMMANDS)(prog_name="revisit")
 
 
-def _bare(name: str) -> None:
+def bare(name: str) -> None:
     with _process(name):
         _register(_new_app(), name)(prog_name=name)
-
-
-ingest, sessionize, trails, predict, score, timeweights = (
-    partial(_bare, name) for name in BARE_NAMES
-)
 
 
 def _show_version(asked: bool) -> None:
@@ -129,8 +126,14 @@ def _process(name: str) -> Iterator[None]:
     gc.set_threshold(1_000_000, 100, 100)
     # No stage multiplies big matrices, and idle BLAS threads spin on the other stages' cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Until here Ctrl-C simply ends the process; see `entry`.
+    if signal.getsignal(signal.SIGINT) is signal.SIG_DFL:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
-        yield
+        with _marking_failure(name.removeprefix("revisit ")):
+            yield
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
     except RevisitError as error:
         log.error("%s", error)
         sys.exit(error.exit_code)
@@ -141,3 +144,16 @@ def _process(name: str) -> Iterator[None]:
         sys.exit(1)
     finally:
         gc.freeze()  # spares the last collection, which walks everything that was imported
+
+
+@contextmanager
+def _marking_failure(command: str) -> Iterator[None]:
+    """A stage that fails before its first line must not pass for one with nothing to say."""
+    try:
+        yield
+    except BaseException as error:
+        ended_well = isinstance(error, SystemExit) and not error.code
+        elsewhere = any(word.startswith(("-o", "--output", "--store")) for word in sys.argv)
+        if command in _WRITERS_OF_VISITS and not (ended_well or elsewhere):
+            stdout.mark_failure()
+        raise

@@ -2,27 +2,22 @@
 
 import logging
 import os
-import stat
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from importlib import import_module
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from revisit_tools.cli.options import Form
-from revisit_tools.stream.files import replacing
-from revisit_tools.stream.jsonl import FAILURE_MARK, decode, encode
+from revisit_tools.stream.jsonl import decode, encode
+from revisit_tools.stream.pipes import STDOUT, stdout
 from revisit_tools.stream.record import Record, Stream, visits_of
+from revisit_tools.stream.replacing import replacing
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
 Picture: TypeAlias = "Callable[[list[Record]], RenderableType]"
-
-# Records go straight to the descriptor. sys.stdout leads to stderr while a command runs, so that a
-# print in a user's model cannot end up among them.
-STDOUT = 1
 
 log = logging.getLogger(__name__)
 
@@ -54,10 +49,15 @@ def drawn_by(module: str, name: str) -> "Picture":
 
 
 def emit(
-    stream: Stream, form: Form | None, output: Path | None, picture: "Picture | None" = None
+    stream: Stream,
+    form: Form | None,
+    output: Path | None,
+    picture: "Picture | None" = None,
+    *,
+    public: bool = False,
 ) -> None:
     """Write batches of records. `picture` draws them all as a table; the default shows a few."""
-    emit_lines(encode(_counted(stream)), form, output, picture)
+    emit_lines(encode(_counted(stream)), form, output, picture, public=public)
 
 
 def emit_lines(
@@ -65,6 +65,8 @@ def emit_lines(
     form: Form | None,
     output: Path | None,
     picture: "Picture | None" = None,
+    *,
+    public: bool = False,
 ) -> None:
     """Like `emit`, for records that are already chunks of JSON lines."""
     form = chosen_form(form, output)
@@ -78,43 +80,24 @@ def emit_lines(
         records = visits_of(decode(chunks))
         table = picture(list(records)) if picture else records_table(records)
         chunks = [draw(table, on_terminal=is_terminal(output))]
-    write(chunks, output)
+    elif output is None:
+        stdout.write_lines(chunks)
+        return
+    write(chunks, output, public=public)
 
 
-def write(chunks: Iterable[bytes], output: Path | None) -> None:
+def write(chunks: Iterable[bytes], output: Path | None, *, public: bool = False) -> None:
     """Write bytes to stdout as they come, or replace a file with all of them."""
+    if output is None:
+        stdout.write(chunks)
+        return
     chunks = filter(None, chunks)
     first = next(chunks, b"")
-    if output is None:
-        _write_stdout(chain([first], chunks))
-    elif not first and output.is_file() and output.stat().st_size:
+    if not first and output.is_file() and output.stat().st_size:
         log.warning("there is nothing to write, so %s is left as it was", output)
     else:
-        with replacing(output) as file:
+        with replacing(output, public=public) as file:
             file.writelines(chain([first], chunks))
-
-
-def _write_stdout(chunks: Iterable[bytes]) -> None:
-    stdout = os.fdopen(STDOUT, "wb", closefd=False)
-    _widen_pipe()
-    try:
-        for chunk in chunks:
-            stdout.write(chunk)
-            stdout.flush()
-    except BaseException:
-        with suppress(OSError):
-            if stat.S_ISFIFO(os.fstat(stdout.fileno()).st_mode):
-                stdout.write(FAILURE_MARK)
-                stdout.flush()
-        raise
-
-
-def _widen_pipe() -> None:
-    """A pipe holds one batch by default, so stages that share cores keep waiting for each other."""
-    with suppress(ImportError, AttributeError, OSError):  # it is no pipe, or this is not Linux
-        import fcntl
-
-        fcntl.fcntl(STDOUT, fcntl.F_SETPIPE_SZ, 1 << 20)
 
 
 def _counted(stream: Stream) -> Iterator[list[Record]]:

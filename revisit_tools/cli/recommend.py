@@ -86,11 +86,12 @@ def command(
         log.info("too few visitors went on from %s, or it is not fit to publish", after[-1])
     if form is RecommendForm.JSON or (form is None and output and output.suffix == ".json"):
         by_page = {each["after"]: each["pages"] for each in lists}
-        write([orjson.dumps(by_page, option=orjson.OPT_APPEND_NEWLINE)], output)
+        write([orjson.dumps(by_page, option=orjson.OPT_APPEND_NEWLINE)], output, public=True)
     else:
         emit(
             [lists],
             Form(form) if form else None,
             output,
             drawn_by("links", "recommendations_table"),
+            public=True,
         )

@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from revisit_tools.apps.history import read_history
-from revisit_tools.apps.url_rules import matcher
 from revisit_tools.cli.options import (
     Exclude,
     Form,
@@ -20,6 +19,7 @@ from revisit_tools.cli.options import (
 from revisit_tools.cli.output import be_verbose, drawn_by, emit, write
 from revisit_tools.models import DEFAULT_MODEL
 from revisit_tools.stream.errors import DataError, UsageError
+from revisit_tools.stream.patterns import matcher
 from revisit_tools.stream.record import Stream
 
 _BAR, _BAR_AND_MENU = 3, 12
@@ -139,7 +139,7 @@ def _ignored(named: Path | None) -> list[str]:
     lines = path.read_text("utf-8-sig", "replace").splitlines()
     patterns = [pattern for line in lines if (pattern := line.partition("#")[0].strip())]
     try:
-        matcher(patterns)
+        matcher(patterns, any_case=True)
     except UsageError as error:
         raise DataError(f"{path}: {error}") from None
     return patterns

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from revisit_tools.sources.cleaning.urls import path_of
 from revisit_tools.sources.options import Options
 from revisit_tools.sources.rows import SECOND
-from revisit_tools.stream.errors import UsageError
+from revisit_tools.stream.patterns import matcher
 
 
 def is_filtered(options: Options) -> pl.Expr:
@@ -18,22 +17,17 @@ def is_filtered(options: Options) -> pl.Expr:
     if options.until is not None:
         rules.append(ts >= round(options.until * SECOND))
     if options.include:
-        rules.append(~matches(url, options.include))
+        rules.append(~matches(url, options.include, any_case=False))
     if options.exclude:
-        rules.append(matches(url, options.exclude))
+        rules.append(matches(url, options.exclude, any_case=True))
     return pl.any_horizontal(rules)
 
 
-def matches(url: pl.Expr, patterns: Sequence[str]) -> pl.Expr:
-    """Whether a pattern is found in the URL or in its path, so that `^/docs` always works."""
-    for pattern in patterns:
-        try:
-            pl.Series([""]).str.contains(pattern)
-        except pl.exceptions.PolarsError:
-            raise UsageError(
-                f"{pattern!r} is not a regular expression; write one like '^/docs/' or "
-                "'bank\\.com', with a backslash before any ? * + ( [ meant as itself"
-            ) from None
-    return pl.any_horizontal(
-        text.str.contains(pattern) for pattern in patterns for text in (url, path_of(url))
-    )
+def matches(url: pl.Expr, patterns: Sequence[str], *, any_case: bool) -> pl.Expr:
+    is_match = matcher(patterns, any_case=any_case)
+
+    def column(urls: pl.Series) -> pl.Series:
+        found = pl.Series(filter(is_match, urls.drop_nulls().unique()), dtype=pl.String)
+        return urls.is_in(found.implode())
+
+    return url.map_batches(column, pl.Boolean)

@@ -14,6 +14,7 @@ from revisit_tools.sources.options import Options
 from revisit_tools.sources.places import Place
 from revisit_tools.sources.records import to_json_lines
 from revisit_tools.sources.timeline import Window
+from revisit_tools.stream.pipes import PAUSE
 
 _LONG_AGO = -(2**62)
 
@@ -38,6 +39,7 @@ def follow(source: str, options: Options, ledger: Ledger | None = None) -> Itera
                     ledger.late += int((times > visits["ts"]).sum())
                     latest = max([latest, *times.tail(1)])
                     yield to_json_lines(visits.with_columns(times))
+                yield PAUSE
         except (KeyboardInterrupt, SystemExit) as stop:
             interruption = stop  # the usual way to end, so the account is still given
         ledger.warn()

@@ -45,7 +45,8 @@ def ingest_lines(
         facts = gather_facts(timeline.windows())
         if own := hosts.own_hosts(facts.hosts, options.sites):
             log.info("the site is %s%s", ", ".join(own[:12]), " and more" * (len(own) > 12))
-        yield from in_threads(to_json_lines, finish(timeline.windows(), facts, options, ledger))
+        visits = finish(timeline.windows(), facts, options, ledger)
+        yield from filter(None, in_threads(to_json_lines, visits))  # an empty chunk is a pause
     if ledger.lines and not ledger.visits and not ledger.dropped["filtered"]:
         log.warning(
             "no line is a visit%s",

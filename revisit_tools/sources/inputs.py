@@ -15,7 +15,7 @@ from revisit_tools.sources.frames import read_cells, rewrite
 from revisit_tools.sources.options import Options
 from revisit_tools.stream.errors import DataError
 from revisit_tools.stream.files import whole_lines
-from revisit_tools.stream.jsonl import FAILURE_MARK
+from revisit_tools.stream.jsonl import CUT_OFF, is_cut_off
 
 # The parsing of one block, put off so that it can be done on another thread.
 Job: TypeAlias = Callable[[], pl.DataFrame]
@@ -120,8 +120,8 @@ class Input:
         for block in whole_lines(
             _gathered(self.blocks(), 1 if self.live else BLOCK_BYTES), self.name
         ):
-            if block == FAILURE_MARK:
-                raise DataError("an earlier stage failed, so the input is incomplete")
+            if not self._path and is_cut_off(block):
+                raise DataError(f"{self.name}: {CUT_OFF}")
             yield block
 
     def lines(self) -> Iterator[pl.DataFrame]:

@@ -12,7 +12,7 @@ import polars as pl
 
 from revisit_tools.sources.options import Options
 from revisit_tools.sources.rows import REASONS
-from revisit_tools.stream.files import replacing
+from revisit_tools.stream.replacing import replacing
 
 log = logging.getLogger(__name__)
 

@@ -35,7 +35,9 @@ def forget(
     if "" in urls or not (urls or users or before is not None):
         raise UsageError("say what to forget with --url, --user or --before, and not an empty text")
     in_scope = _in_scope(users, before)
-    is_gone = in_scope & (matches(pl.coalesce("url", "via"), urls) if urls else pl.lit(True))
+    is_gone = in_scope & (
+        matches(pl.coalesce("url", "via"), urls, any_case=False) if urls else pl.lit(True)
+    )
     tells = in_scope & (_refers_to(urls) if urls else pl.lit(False))
     if not archive.is_store(folder := Path(store)):
         raise DataError(f"{folder} is not a store; name the folder that ingest --store was given")
@@ -68,7 +70,7 @@ def _in_scope(users: Sequence[str], before: float | None) -> pl.Expr:
 def _refers_to(urls: Sequence[str]) -> pl.Expr:
     referrer = pl.col("referrer")
     as_logged = pl.concat_str(pl.lit("https://"), "via", path_of(referrer))
-    return matches(referrer, urls) | matches(as_logged, urls)
+    return matches(referrer, urls, any_case=False) | matches(as_logged, urls, any_case=False)
 
 
 def _without_referrers(rows: pl.DataFrame) -> pl.DataFrame:

@@ -1,15 +1,14 @@
-"""Bytes in and out: plain or compressed input in whole lines, and files that change atomically."""
+"""Plain or compressed input, in whole lines."""
 
 import codecs
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
 from io import BufferedIOBase
-from pathlib import Path
 from typing import BinaryIO, TypeAlias, cast
 
-from revisit_tools.stream.errors import DataError, RevisitError
+from revisit_tools.stream.errors import DataError
+from revisit_tools.stream.pipes import PAUSE, gathered
 
 Source: TypeAlias = str | os.PathLike[str]
 
@@ -22,9 +21,9 @@ def name_of(source: Source) -> str:
 
 
 def read_blocks(source: Source, size: int) -> Iterator[bytes]:
-    """The unpacked bytes of a file or stdin, at most `size` at a time and as soon as they come."""
+    """The unpacked bytes of a file or stdin, about `size` at a time or as they come."""
     with open_packed(source) as packed:
-        yield from unpack(packed, name_of(source), size)
+        yield from gathered(packed, unpack(packed, name_of(source), size), size)
 
 
 def open_packed(source: Source) -> BinaryIO:
@@ -63,30 +62,9 @@ def whole_lines(blocks: Iterator[bytes], name: str) -> Iterator[bytes]:
         if end:
             yield (unfinished + memoryview(block)[:end]).removeprefix(mark)
             unfinished, mark = block[end:], b""
+        elif block == PAUSE:
+            yield PAUSE
         else:
             unfinished += block
     if unfinished:
         yield unfinished.removeprefix(mark)
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only if the block ends well."""
-    if path.exists() and not path.is_file():  # /dev/null or a named pipe must stay what it is
-        with path.open("wb") as device:
-            yield device
-        return
-    target = path.resolve()
-    if not target.parent.is_dir():
-        raise RevisitError(f"{path}: its folder does not exist; make it first")
-    draft = target.with_name(f".{target.name}.{os.urandom(6).hex()}.tmp")
-    try:
-        with draft.open("xb") as file:
-            if target.exists():
-                draft.chmod(target.stat().st_mode)
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)

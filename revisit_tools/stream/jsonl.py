@@ -11,12 +11,11 @@ import orjson
 
 from revisit_tools.stream.checking import Checker
 from revisit_tools.stream.errors import DataError
-from revisit_tools.stream.files import STDIN, Source, name_of, read_blocks, replacing, whole_lines
+from revisit_tools.stream.files import STDIN, Source, name_of, read_blocks, whole_lines
 from revisit_tools.stream.record import Batch, Record, Stream, Visit
+from revisit_tools.stream.replacing import replacing
 
-# A stage that fails midway ends its output with this. To jq it is white space; to the next stage
-# it says that what came before is not the whole stream.
-FAILURE_MARK = b"\t \t \t"
+CUT_OFF = "the last line is cut off, so the input is incomplete; did an earlier stage fail?"
 
 _BLOCK_BYTES = 1 << 16  # small enough for a batch to stay in the processor's cache
 
@@ -27,13 +26,24 @@ def read(*sources: Source) -> Iterator[Batch]:
     for source in sources or [STDIN]:
         name, first_line = name_of(source), 1
         for chunk in whole_lines(read_blocks(source, _BLOCK_BYTES), name):
-            if chunk == FAILURE_MARK:
-                raise DataError("an earlier stage failed, so the input is incomplete")
+            if is_cut_off(chunk):
+                raise DataError(f"{name}: {CUT_OFF}")
             lines = chunk.split(b"\n")
             place = partial(_place, name, first_line, lines)
-            if batch := checker.check(_parse(lines, place), place):
-                yield batch
+            if (batch := checker.check(_parse(lines, place), place)) or not chunk:
+                yield batch  # an empty one is a pause
             first_line += len(lines) - 1
+
+
+def is_cut_off(chunk: bytes) -> bool:
+    """Whether the chunk ends in the middle of a record, as the output of a failed stage does."""
+    if not (last := chunk[chunk.rfind(b"\n") + 1 :]).startswith(b"{"):
+        return False
+    try:
+        orjson.loads(last)
+    except orjson.JSONDecodeError as error:
+        return "end of data" in error.msg
+    return False
 
 
 def batched(visits: Iterable[Visit], size: int = 1024) -> Iterator[Batch]:

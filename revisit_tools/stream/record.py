@@ -31,8 +31,8 @@ def sliced(stream: Stream, start: int, stop: int | None) -> Iterator[Batch]:
 
 def peek(stream: Stream) -> tuple[Visit | None, Iterator[Batch]]:
     """The first visit, if there is one, and the whole stream."""
-    batches = filter(None, stream)
-    for batch in batches:
+    batches = iter(stream)
+    for batch in filter(None, batches):
         return batch[0], chain([batch], batches)
     return None, batches
 

@@ -144,13 +144,13 @@ def test_every_line_is_accounted_for(tmp_path):
 )
 def test_errors_say_what_to_do(command, content, code, message):
     done = run(command, content)
-    assert (done.returncode, done.stdout) == (code, "")
+    assert (done.returncode, done.stdout) == (code, "{")  # a cut line
     assert message in done.stderr
 
 
 def test_a_failure_upstream_is_not_taken_for_the_end():
     good = json_lines({"ts": n, "user": "me", "url": "/"} for n in range(20_000))
-    assert "an earlier stage failed" in run("sessionize | ingest", good + b"torn\n").stderr
+    assert "did an earlier stage fail" in run("sessionize | ingest", good + b"torn\n").stderr
 
 
 def test_filters(read):
