@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from revisit_tools.models.replay import predict as predict
     from revisit_tools.segment.sessions import sessionize as sessionize
     from revisit_tools.segment.trails import trails as trails
-    from revisit_tools.sources.ingest import ingest as ingest
+    from revisit_tools.store.ingest import ingest as ingest
     from revisit_tools.stream.errors import DataError as DataError
     from revisit_tools.stream.errors import RevisitError as RevisitError
     from revisit_tools.stream.errors import UsageError as UsageError
@@ -46,7 +46,7 @@ else:
         "models.replay": "predict",
         "segment.sessions": "sessionize",
         "segment.trails": "trails",
-        "sources.ingest": "ingest",
+        "store.ingest": "ingest",
         "stream.errors": "DataError RevisitError UsageError",
         "stream.jsonl": "batched read write",
         "stream.record": "visits_of",

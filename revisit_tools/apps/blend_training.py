@@ -24,7 +24,7 @@ from revisit_tools.models.blend.ranker import Ranker
 from revisit_tools.models.replay import Replay
 from revisit_tools.models.runs import Run
 from revisit_tools.segment.trails import with_trails
-from revisit_tools.sources.ingest import ingest
+from revisit_tools.store.ingest import ingest
 from revisit_tools.stream.jsonl import batched
 from revisit_tools.stream.record import Stream
 from revisit_tools.tasks import TASKS

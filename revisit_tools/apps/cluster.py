@@ -20,9 +20,10 @@ from revisit_tools.models.replay import Replay
 from revisit_tools.models.runs import Run, plan_runs
 from revisit_tools.segment.sessions import sessionize
 from revisit_tools.segment.trails import trails
-from revisit_tools.sources import shards
 from revisit_tools.sources.options import Options
-from revisit_tools.sources.places import Place, places_of
+from revisit_tools.sources.reading.places import Place
+from revisit_tools.store import shards
+from revisit_tools.store.sources import places_in
 from revisit_tools.stream.errors import DataError, UsageError
 from revisit_tools.stream.files import STDIN
 from revisit_tools.stream.record import Record, Stream
@@ -105,7 +106,7 @@ def _check(job: Job) -> bool:
 def _places(sources: Sequence[str]) -> list[Place]:
     if STDIN in sources:
         raise UsageError("workers cannot read stdin; name the files")
-    places = [place for source in sources for place in places_of(source)]
+    places = places_in(sources)
     if not places:
         raise DataError(f"there are no files in {sources[0]}")
     return [place._replace(path=str(Path(place.path).absolute())) for place in places]

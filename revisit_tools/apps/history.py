@@ -19,7 +19,7 @@ def read_history(sources: Sequence[str]) -> Iterator[Batch]:
     if all(map(_is_stream, sources)):
         yield from read(*sources)
         return
-    from revisit_tools.sources.ingest import ingest
+    from revisit_tools.store.ingest import ingest
 
     try:
         yield from ingest(*sources)

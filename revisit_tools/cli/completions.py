@@ -12,8 +12,8 @@ import typer
 from revisit_tools.cli.help import HELP_FLAGS
 from revisit_tools.cli.main import BARE_NAMES, build_app
 from revisit_tools.models import MODELS
-from revisit_tools.sources.browsers.profiles import BROWSERS
 from revisit_tools.sources.formats import FORMATS
+from revisit_tools.sources.reading.profiles import BROWSERS
 from revisit_tools.tasks import TASKS
 
 _NOTICE = "# Made from --help by `make completions`; do not edit."

@@ -163,7 +163,7 @@ def command(
 
             emit_lines(follow_log(named[0], options, ledger), Form.JSONL, None)
         else:
-            from revisit_tools.sources.ingest import ingest_lines
+            from revisit_tools.store.ingest import ingest_lines
 
             emit_lines(ingest_lines(named, options, ledger), form, output)
 

@@ -120,7 +120,7 @@ def command(
 
 def _history(sources: list[str]) -> Stream:
     if not sources and sys.stdin.isatty():
-        from revisit_tools.sources.browsers.profiles import installed_histories
+        from revisit_tools.sources.reading.profiles import installed_histories
 
         if not (sources := list(map(str, installed_histories()))):
             raise DataError("no browser's history was found; name its file, or pipe visits in")

@@ -1,1 +1,4 @@
-"""Readers for browsers, server logs and tables, and the cleaning that they share."""
+"""From files to visits: `reading`, a format's reader, `cleaning`, the `timeline` and `judging`.
+
+A store is a source too, so `revisit_tools.store.ingest` is where these steps are joined.
+"""

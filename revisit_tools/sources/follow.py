@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import polars as pl
 
-from revisit_tools.sources.clean import clean_place
-from revisit_tools.sources.facts import gather_facts
-from revisit_tools.sources.filters import is_filtered
-from revisit_tools.sources.finish import finish
+from revisit_tools.sources.cleaning.files import clean_place
+from revisit_tools.sources.cleaning.filters import is_filtered
+from revisit_tools.sources.judging.facts import gather_facts
+from revisit_tools.sources.judging.finish import finish
 from revisit_tools.sources.ledger import Ledger
 from revisit_tools.sources.options import Options
-from revisit_tools.sources.places import Place
+from revisit_tools.sources.reading.places import Place
 from revisit_tools.sources.records import to_json_lines
 from revisit_tools.sources.timeline import Window
 from revisit_tools.stream.pipes import PAUSE

@@ -1,29 +1,11 @@
 """The formats that can be read, in the order in which they are tried on a file."""
 
-from collections.abc import Iterator
-from importlib import import_module
-from typing import TYPE_CHECKING, NamedTuple, Protocol, cast
-
-if TYPE_CHECKING:
-    from revisit_tools.sources.inputs import Input, Job
-
-
-class Reader(Protocol):
-    """What the module of a format provides."""
-
-    def recognises(self, source: "Input") -> bool: ...
-
-    def read(self, source: "Input") -> "Iterator[Job]":
-        """Requests if the format is a log, or else visits; see `cleaning` for their columns."""
+from typing import NamedTuple
 
 
 class Format(NamedTuple):
-    family: str
+    family: str  # the folder of its reader
     module: str
-
-    @property
-    def reader(self) -> Reader:
-        return cast(Reader, import_module(f"revisit_tools.sources.{self.family}.{self.module}"))
 
 
 FORMATS = {

@@ -2,21 +2,35 @@
 
 import zipfile
 from collections.abc import Iterator
+from importlib import import_module
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import BinaryIO, Protocol, cast
 
-from revisit_tools.sources.browsers.profiles import BROWSERS
 from revisit_tools.sources.formats import FORMATS, Format
-from revisit_tools.sources.inputs import BLOCK_BYTES, Input
 from revisit_tools.sources.ledger import Ledger
 from revisit_tools.sources.options import Options
-from revisit_tools.sources.places import Place, explaining_refusal
+from revisit_tools.sources.reading.inputs import BLOCK_BYTES, Input, Job
+from revisit_tools.sources.reading.places import Place, explaining_refusal
+from revisit_tools.sources.reading.profiles import BROWSERS
 from revisit_tools.stream.errors import DataError
 from revisit_tools.stream.files import STDIN, name_of, open_packed, unpack
 
 LARGEST_MEMBER = 4 << 30
 
 _LINES_TO_WAIT_FOR = 30
+
+
+class Reader(Protocol):
+    """What the module of a format provides."""
+
+    def recognises(self, source: Input) -> bool: ...
+
+    def read(self, source: Input) -> Iterator[Job]:
+        """Requests if the format is a log, or else visits; see `cleaning` for their columns."""
+
+
+def reader_of(format: Format) -> Reader:
+    return cast(Reader, import_module(f"revisit_tools.sources.{format.family}.{format.module}"))
 
 
 def open_inputs(
@@ -46,7 +60,7 @@ def detect(source: Input) -> Format | None:
     if _is_tar(source):  # its members would pass for one log with some damaged lines
         return None
     for candidate in FORMATS.values():
-        if candidate.reader.recognises(source):
+        if reader_of(candidate).recognises(source):
             return candidate
     may_yet_tell = source.live and len(source.sample) < _LINES_TO_WAIT_FOR
     return detect(source) if may_yet_tell and source.wait_for_more() else None

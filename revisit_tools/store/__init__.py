@@ -1,1 +1,1 @@
-"""The archive of visits."""
+"""The archive of visits, and `ingest`, which reads stores and all other sources alike."""

@@ -8,16 +8,15 @@ from typing import Unpack
 
 import polars as pl
 
-from revisit_tools.sources import archive
-from revisit_tools.sources.archive import Manifest
-from revisit_tools.sources.filters import is_filtered
-from revisit_tools.sources.ingest import read_all
+from revisit_tools.sources.cleaning.filters import is_filtered
 from revisit_tools.sources.ledger import Ledger
 from revisit_tools.sources.options import Keywords, Options
 from revisit_tools.sources.rows import KEY, ROW, reason
 from revisit_tools.sources.timeline import Timeline
-from revisit_tools.store import forgotten
+from revisit_tools.store import archive, forgotten
+from revisit_tools.store.archive import Manifest
 from revisit_tools.store.change import Change, changing
+from revisit_tools.store.sources import read_all
 from revisit_tools.stream.errors import UsageError
 from revisit_tools.stream.files import STDIN, Source
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import polars as pl
 
-from revisit_tools.sources import archive
-from revisit_tools.sources.archive import Manifest, Segment
+from revisit_tools.store import archive
+from revisit_tools.store.archive import Manifest, Segment
 
 _DRAFT = ".draft"
 

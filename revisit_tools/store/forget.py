@@ -5,13 +5,12 @@ from pathlib import Path
 
 import polars as pl
 
-from revisit_tools.sources import archive
-from revisit_tools.sources.archive import Manifest
+from revisit_tools.sources.cleaning.filters import matches
 from revisit_tools.sources.cleaning.urls import path_of
 from revisit_tools.sources.cleaning.visitors import AGENT_MARK
-from revisit_tools.sources.filters import matches
 from revisit_tools.sources.rows import IS_PAGE, SECOND
-from revisit_tools.store import forgotten
+from revisit_tools.store import archive, forgotten
+from revisit_tools.store.archive import Manifest
 from revisit_tools.store.change import changing
 from revisit_tools.stream.errors import DataError, UsageError
 from revisit_tools.stream.files import Source

@@ -5,9 +5,9 @@ from hashlib import blake2b
 
 import polars as pl
 
-from revisit_tools.sources.archive import Manifest
 from revisit_tools.sources.frames import index_of
 from revisit_tools.sources.rows import IDENTITY
+from revisit_tools.store.archive import Manifest
 from revisit_tools.store.change import Change
 
 _FILE = "forgotten.arrow"

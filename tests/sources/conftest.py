@@ -3,7 +3,7 @@ from itertools import count
 import orjson
 import pytest
 
-from revisit_tools.sources.ingest import ingest
+from revisit_tools.store.ingest import ingest
 from revisit_tools.stream.record import visits_of
 
 

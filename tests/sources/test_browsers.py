@@ -8,8 +8,8 @@ import pytest
 from revisit_tools.apps.demo.person import person_history
 from revisit_tools.sources import opening
 from revisit_tools.sources.browsers import database as snapshots
-from revisit_tools.sources.browsers.profiles import histories_of, installed_histories
-from revisit_tools.sources.ingest import ingest
+from revisit_tools.sources.reading.profiles import histories_of, installed_histories
+from revisit_tools.store.ingest import ingest
 from revisit_tools.stream.errors import DataError
 from revisit_tools.stream.record import visits_of
 from tests.helpers import records

@@ -15,9 +15,10 @@ import orjson
 import pytest
 from xopen import xopen
 
-from revisit_tools.sources import inputs, opening
-from revisit_tools.sources.ingest import ingest
+from revisit_tools.sources import opening
 from revisit_tools.sources.options import Keywords, Options
+from revisit_tools.sources.reading import inputs
+from revisit_tools.store.ingest import ingest
 from revisit_tools.stream.errors import DataError, UsageError
 from revisit_tools.stream.record import visits_of
 from tests.helpers import run, shared

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from revisit_tools.sources.inputs import Input, as_lines
 from revisit_tools.sources.logs.directives import compile_format
 from revisit_tools.sources.logs.layout import Layout
 from revisit_tools.sources.options import Options
+from revisit_tools.sources.reading.inputs import Input, as_lines
 from revisit_tools.stream.errors import DataError, RevisitError, UsageError
 from tests.sources.writers import FIREFOX, HISTORIES, LOGS, T0, Request
 

@@ -5,7 +5,8 @@ from datetime import datetime
 import polars as pl
 import pytest
 
-from revisit_tools.sources import inputs, opening
+from revisit_tools.sources import opening
+from revisit_tools.sources.reading import inputs
 from revisit_tools.stream.errors import DataError, UsageError
 from tests.sources.writers import HISTORIES, T0, WINDOWS_EPOCH, json_lines
 

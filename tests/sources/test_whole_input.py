@@ -9,14 +9,15 @@ import pytest
 from crawlerdetect import CrawlerDetect
 
 from revisit_tools.apps.demo.site import Site, site_log
-from revisit_tools.sources import inputs, opening, timeline
-from revisit_tools.sources.clean import clean_place
+from revisit_tools.sources import opening, timeline
+from revisit_tools.sources.cleaning.files import clean_place
 from revisit_tools.sources.cleaning.visitors import judge_agents
-from revisit_tools.sources.facts import gather_facts
-from revisit_tools.sources.finish import finish
+from revisit_tools.sources.judging.facts import gather_facts
+from revisit_tools.sources.judging.finish import finish
 from revisit_tools.sources.ledger import Ledger
 from revisit_tools.sources.options import Options
-from revisit_tools.sources.places import Place
+from revisit_tools.sources.reading import inputs
+from revisit_tools.sources.reading.places import Place
 from tests.helpers import shared
 from tests.sources.writers import HOST, LOGS, T0, Request, combined
 

@@ -1,6 +1,6 @@
 """Two views of a store: what `ingest` makes of it, and what is on the disk."""
 
-from revisit_tools.sources.ingest import ingest
+from revisit_tools.store.ingest import ingest
 from revisit_tools.stream.record import visits_of
 
 

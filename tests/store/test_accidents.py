@@ -11,9 +11,8 @@ from itertools import count
 
 import pytest
 
-from revisit_tools.sources import archive
 from revisit_tools.store import add as adding
-from revisit_tools.store import change
+from revisit_tools.store import archive, change
 from revisit_tools.store.add import add
 from revisit_tools.store.forget import forget
 from tests.helpers import run

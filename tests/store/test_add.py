@@ -9,8 +9,8 @@ import polars as pl
 import pytest
 
 from revisit_tools.apps.demo.person import person_history
-from revisit_tools.sources import archive
 from revisit_tools.store import add as adding
+from revisit_tools.store import archive
 from revisit_tools.store.add import add
 from revisit_tools.store.forget import forget
 from revisit_tools.stream.errors import DataError, UsageError

@@ -11,24 +11,11 @@ from revisit_tools.sources.browsers.chains import (
     with_parents,
 )
 from revisit_tools.sources.browsers.database import read_table, tables_of
-from revisit_tools.sources.inputs import Input, Job
+from revisit_tools.sources.reading.inputs import Input, Job
+from revisit_tools.sources.reading.times import WINDOWS_EPOCH
 from revisit_tools.sources.rows import MINUTE, Transition, reason
-from revisit_tools.sources.times import WINDOWS_EPOCH
+from revisit_tools.sources.tables.transitions import CORE_TYPES
 
-# By the low byte of `transition`: Chromium's name for it, and ours if it is a visit.
-CORE_TYPES = (
-    ("link", "link"),
-    ("typed", "typed"),
-    ("auto_bookmark", "bookmark"),
-    ("auto_subframe", None),
-    ("manual_subframe", None),
-    ("generated", "search"),
-    ("auto_toplevel", "external"),
-    ("form_submit", "form"),
-    ("reload", "reload"),
-    ("keyword", "search"),
-    ("keyword_generated", None),
-)
 _BACK, _CHAIN_START, _CHAIN_END, _REDIRECT = 0x01000000, 0x10000000, 0x20000000, 0xC0000000
 _TIME_TO_CLICK = 30 * MINUTE
 

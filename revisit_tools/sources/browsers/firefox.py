@@ -6,7 +6,7 @@ import polars as pl
 
 from revisit_tools.sources.browsers.chains import fold_redirects, with_pages, with_parents
 from revisit_tools.sources.browsers.database import read_table, tables_of
-from revisit_tools.sources.inputs import Input, Job
+from revisit_tools.sources.reading.inputs import Input, Job
 from revisit_tools.sources.rows import Transition, reason
 
 _TRANSITIONS = {1: "link", 2: "typed", 3: "bookmark", 9: "reload"}

@@ -6,7 +6,7 @@ import polars as pl
 
 from revisit_tools.sources.browsers.chains import with_pages
 from revisit_tools.sources.browsers.database import read_table, tables_of
-from revisit_tools.sources.inputs import Input, Job
+from revisit_tools.sources.reading.inputs import Input, Job
 from revisit_tools.sources.rows import reason, to_microseconds
 
 _YEAR_2001 = 978_307_200  # where Apple counts from

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from revisit_tools.sources.inputs import Input, Job
-from revisit_tools.sources.json_lines import load_document
+from revisit_tools.sources.reading.inputs import Input, Job
+from revisit_tools.sources.reading.json_lines import load_document
 from revisit_tools.sources.tables.objects import read_objects
 
 _LIST = re.compile(rb'"history"\s*:\s*\[')

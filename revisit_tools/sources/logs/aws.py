@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from revisit_tools.sources.inputs import Input, Job
 from revisit_tools.sources.logs.directives import compile_format
 from revisit_tools.sources.logs.layout import Layout
+from revisit_tools.sources.reading.inputs import Input, Job
 
 _CLASSIC = (
     "$time $balancer $client $backend $request_seconds $backend_seconds $response_seconds "

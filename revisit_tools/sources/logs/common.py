@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from revisit_tools.sources.inputs import Input, Job
 from revisit_tools.sources.logs.ncsa import NcsaLayout, fits
+from revisit_tools.sources.reading.inputs import Input, Job
 
 ENDING = "$body_bytes_sent"
 

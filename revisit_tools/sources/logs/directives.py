@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple, TypeAlias
 
-from revisit_tools.sources.times import APACHE, UNIX
+from revisit_tools.sources.reading.times import APACHE, UNIX
 
 
 class Field(NamedTuple):

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from revisit_tools.sources.inputs import Input, Job
-from revisit_tools.sources.json_lines import decode, sample_objects
 from revisit_tools.sources.logs import combined, common, json_log
+from revisit_tools.sources.reading.inputs import Input, Job
+from revisit_tools.sources.reading.json_lines import decode, sample_objects
 
 
 def recognises(source: Input) -> bool:

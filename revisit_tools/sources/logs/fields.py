@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import polars as pl
 
 from revisit_tools.sources.frames import run
-from revisit_tools.sources.names import match_names, plain
 from revisit_tools.sources.options import Options
-from revisit_tools.sources.times import Clock
+from revisit_tools.sources.reading.names import match_names, plain
+from revisit_tools.sources.reading.times import Clock
 from revisit_tools.stream.errors import UsageError
 
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from revisit_tools.sources.inputs import Input, Job, as_lines
-from revisit_tools.sources.json_lines import Paths, decode, paths_in, sample_objects
 from revisit_tools.sources.logs.fields import Roles
-from revisit_tools.sources.times import log_clock
+from revisit_tools.sources.reading.inputs import Input, Job, as_lines
+from revisit_tools.sources.reading.json_lines import Paths, decode, paths_in, sample_objects
+from revisit_tools.sources.reading.times import log_clock
 from revisit_tools.stream.errors import DataError
 
 # Caddy and Traefik log a header only when it was sent, so the first lines may not show it.

@@ -3,9 +3,9 @@
 import polars as pl
 
 from revisit_tools.sources.frames import NO_TEXT, rewrite, run
-from revisit_tools.sources.inputs import Input
 from revisit_tools.sources.logs.directives import compile_format
 from revisit_tools.sources.logs.layout import Layout
+from revisit_tools.sources.reading.inputs import Input
 
 _CLIENT = r"[\[\]0-9A-Za-z_.:%*-]*[0-9A-Za-z:][\[\]0-9A-Za-z_.:%*-]*"
 _HOST = r"(?:[0-9A-Za-z_-]+(?:\.[0-9A-Za-z_-]+)+|localhost)(?::[0-9]+)?|[0-9A-Za-z_-]+:[0-9]+"

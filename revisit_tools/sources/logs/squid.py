@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from revisit_tools.sources.inputs import Input, Job
 from revisit_tools.sources.logs.directives import compile_format
 from revisit_tools.sources.logs.layout import Layout
+from revisit_tools.sources.reading.inputs import Input, Job
 
 _NATIVE = compile_format(
     "$msec $elapsed $remote_addr $result/$status $bytes $method $url $login $hierarchy "

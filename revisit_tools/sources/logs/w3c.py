@@ -5,9 +5,9 @@ from functools import partial
 
 import polars as pl
 
-from revisit_tools.sources.inputs import Input, Job
 from revisit_tools.sources.logs.directives import Field, Token
 from revisit_tools.sources.logs.layout import Layout
+from revisit_tools.sources.reading.inputs import Input, Job
 from revisit_tools.stream.errors import DataError
 
 _FIELDS = "#Fields:"

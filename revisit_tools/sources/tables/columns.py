@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from revisit_tools.sources.inputs import Input
-from revisit_tools.sources.names import match_names, plain
+from revisit_tools.sources.reading.inputs import Input
+from revisit_tools.sources.reading.names import match_names, plain
 from revisit_tools.stream.errors import DataError
 
 _USUAL_NAMES = {

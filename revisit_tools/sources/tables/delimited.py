@@ -10,7 +10,7 @@ from typing import NamedTuple
 import polars as pl
 
 from revisit_tools.sources.frames import read_cells, rewrite
-from revisit_tools.sources.inputs import Input, Job
+from revisit_tools.sources.reading.inputs import Input, Job
 from revisit_tools.sources.tables.columns import find_columns, needed_columns
 from revisit_tools.sources.tables.table import read_table
 from revisit_tools.stream.errors import DataError

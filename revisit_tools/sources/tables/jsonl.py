@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from revisit_tools.sources.inputs import Input, Job
-from revisit_tools.sources.json_lines import Paths, decode, paths_in, sample_objects
+from revisit_tools.sources.reading.inputs import Input, Job
+from revisit_tools.sources.reading.json_lines import Paths, decode, paths_in, sample_objects
 from revisit_tools.sources.rows import ME
 from revisit_tools.sources.tables.columns import needed_columns
 from revisit_tools.sources.tables.table import read_table

@@ -5,8 +5,8 @@ from typing import Any
 
 import polars as pl
 
-from revisit_tools.sources.inputs import Input, Job
-from revisit_tools.sources.json_lines import paths_in
+from revisit_tools.sources.reading.inputs import Input, Job
+from revisit_tools.sources.reading.json_lines import paths_in
 from revisit_tools.sources.rows import reason
 from revisit_tools.sources.tables.columns import needed_columns
 from revisit_tools.sources.tables.table import read_table

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from revisit_tools.sources.inputs import Input, Job
+from revisit_tools.sources.reading.inputs import Input, Job
 from revisit_tools.sources.tables.columns import needed_columns
 from revisit_tools.sources.tables.table import read_table
 from revisit_tools.stream.errors import DataError

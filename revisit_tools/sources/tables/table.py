@@ -6,10 +6,10 @@ from itertools import chain
 
 import polars as pl
 
-from revisit_tools.sources.browsers.chromium import CORE_TYPES
-from revisit_tools.sources.inputs import Input, Job
+from revisit_tools.sources.reading.inputs import Input, Job
+from revisit_tools.sources.reading.times import Clock, clock_for, tidy
 from revisit_tools.sources.rows import Reason, Transition, reason
-from revisit_tools.sources.times import Clock, clock_for, tidy
+from revisit_tools.sources.tables.transitions import CORE_TYPES
 from revisit_tools.stream.record import TRANSITIONS
 
 _TRANSITIONS = dict(CORE_TYPES) | {name: name for name in TRANSITIONS} | {"start_page": "external"}

@@ -1,25 +1,22 @@
-"""Step 1 of 3: one source to rows, by the rules that need only the line itself."""
+"""One file to rows, by the rules that need only the line itself."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 import polars as pl
 
-from revisit_tools.sources import archive
 from revisit_tools.sources.cleaning.proxies import proxy_warning
 from revisit_tools.sources.cleaning.requests import clean_requests
 from revisit_tools.sources.cleaning.visits import clean_visits
 from revisit_tools.sources.formats import Format
 from revisit_tools.sources.frames import in_threads
-from revisit_tools.sources.inputs import SHOWN_LETTERS, Input, Job
 from revisit_tools.sources.ledger import Ledger
-from revisit_tools.sources.opening import open_inputs
+from revisit_tools.sources.opening import open_inputs, reader_of
 from revisit_tools.sources.options import Options
-from revisit_tools.sources.places import Place
+from revisit_tools.sources.reading.inputs import SHOWN_LETTERS, Input, Job
+from revisit_tools.sources.reading.places import Place
 from revisit_tools.sources.rows import ROW, Cleaned
 from revisit_tools.stream.errors import DataError
-from revisit_tools.stream.files import STDIN
 
 _ENOUGH_TO_JUDGE = 1000  # lines
 _WAY_OUT_FOR_TABLES = "--time-format or --column; each row needs a time, a URL and any user"
@@ -29,15 +26,8 @@ def clean_place(
     place: Place, options: Options, ledger: Ledger, live: bool = False
 ) -> Iterator[pl.DataFrame]:
     """Frames of `ROW`, in the order of the input."""
-    if place.path != STDIN and archive.is_store(Path(place.path)):
-        for rows in archive.read(Path(place.path), options):
-            ledger.lines += rows["url"].count()
-            yield (
-                rows.with_columns(text="url", file=pl.lit(place.path)) if options.rejects else rows
-            )
-    else:
-        for source, found in open_inputs(place, options, ledger, live):
-            yield from _clean_input(source, found, ledger)
+    for source, found in open_inputs(place, options, ledger, live):
+        yield from _clean_input(source, found, ledger)
 
 
 def _clean_input(source: Input, found: Format, ledger: Ledger) -> Iterator[pl.DataFrame]:
@@ -51,7 +41,7 @@ def _clean_input(source: Input, found: Format, ledger: Ledger) -> Iterator[pl.Da
         return parsed["ts"], (clean_requests if is_log else clean_visits)(parsed, options)
 
     file_start, damage = None, _Damage(source, "--log-format" if is_log else _WAY_OUT_FOR_TABLES)
-    jobs = enumerate(found.reader.read(source))
+    jobs = enumerate(reader_of(found).read(source))
     for times, (rows, dropped) in (map if source.live else in_threads)(work, jobs):
         file_start = times.first(ignore_nulls=True) if file_start is None else file_start
         ledger.lines += len(times)

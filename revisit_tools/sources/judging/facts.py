@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from revisit_tools.sources import hosts, robots
 from revisit_tools.sources.frames import in_threads, run
+from revisit_tools.sources.judging import hosts, robots
 from revisit_tools.sources.timeline import LOOK_BACK, Window
 
 _TABLES_BETWEEN_SUMS = 16

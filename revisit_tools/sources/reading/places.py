@@ -2,13 +2,12 @@
 
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from revisit_tools.sources.archive import is_store
-from revisit_tools.sources.browsers.profiles import BROWSERS, HISTORY_FILES, histories_of
+from revisit_tools.sources.reading.profiles import BROWSERS, HISTORY_FILES, histories_of
 from revisit_tools.stream.errors import DataError
 from revisit_tools.stream.files import STDIN, Source
 
@@ -22,7 +21,7 @@ class Place(NamedTuple):
     found_in: str | None = None
 
 
-def places_of(source: Source) -> list[Place]:
+def places_of(source: Source, is_store: Callable[[Path], bool]) -> list[Place]:
     name, path = os.fspath(source), Path(source)
     if source == STDIN:
         return [Place(STDIN)]
@@ -33,10 +32,10 @@ def places_of(source: Source) -> list[Place]:
     with explaining_refusal(name):
         if not stat.S_ISDIR(path.stat().st_mode) or is_store(path):
             return [Place(name)]
-    return [Place(str(file), name) for file in _files_in(path)]
+    return [Place(str(file), name) for file in _files_in(path, is_store)]
 
 
-def _files_in(folder: Path) -> Iterator[Path]:
+def _files_in(folder: Path, is_store: Callable[[Path], bool]) -> Iterator[Path]:
     if is_store(folder):
         yield folder
         return
@@ -44,7 +43,7 @@ def _files_in(folder: Path) -> Iterator[Path]:
     # A browser's profile holds much else, none of it visits and most of it private.
     for entry in [entry for entry in entries if entry.name in HISTORY_FILES] or entries:
         if entry.is_dir() and not entry.is_symlink():
-            yield from _files_in(entry)
+            yield from _files_in(entry, is_store)
         elif entry.is_file() and not entry.name.endswith(_SIDECARS):
             yield entry
 

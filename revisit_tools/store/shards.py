@@ -5,15 +5,15 @@ from typing import NamedTuple, TypeAlias
 
 import polars as pl
 
-from revisit_tools.sources.clean import clean_place
-from revisit_tools.sources.facts import Facts, gather_facts
-from revisit_tools.sources.finish import finish
+from revisit_tools.sources.judging.facts import Facts, gather_facts
+from revisit_tools.sources.judging.finish import finish
 from revisit_tools.sources.ledger import Ledger
 from revisit_tools.sources.options import Options
-from revisit_tools.sources.places import Place
+from revisit_tools.sources.reading.places import Place
 from revisit_tools.sources.records import to_json_lines
 from revisit_tools.sources.rows import ORDER, ROW, to_seconds
 from revisit_tools.sources.timeline import timeline_of
+from revisit_tools.store.sources import rows_of
 from revisit_tools.stream.jsonl import decode
 from revisit_tools.stream.record import Batch, sliced
 
@@ -30,7 +30,7 @@ class Sightings(NamedTuple):
 def split(place: Place, options: Options, shards: int) -> tuple[Ledger, *tuple[Frames, ...]]:
     """The account of one file, and then its rows for each shard. A user is in only one."""
     ledger, parts = Ledger(), [list[pl.DataFrame]() for _ in range(shards)]
-    for rows in clean_place(place, options, ledger):
+    for rows in rows_of(place, options, ledger):
         shard = rows["user"].hash() % shards
         for number, part in enumerate(parts):
             part.append(rows.filter(shard == number).select(*ROW))

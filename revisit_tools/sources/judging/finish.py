@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 
 import polars as pl
 
-from revisit_tools.sources import hosts
-from revisit_tools.sources.background import with_background
-from revisit_tools.sources.facts import Facts
-from revisit_tools.sources.filters import is_filtered
+from revisit_tools.sources.cleaning.filters import is_filtered
+from revisit_tools.sources.judging import hosts
+from revisit_tools.sources.judging.background import with_background
+from revisit_tools.sources.judging.facts import Facts
 from revisit_tools.sources.ledger import Ledger
 from revisit_tools.sources.options import Options
 from revisit_tools.sources.rows import IS_PAGE, ORDER, reason

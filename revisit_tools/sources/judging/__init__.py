@@ -1,0 +1,1 @@
+"""What only the whole input can tell: hosts, visitors, pages and steps."""

@@ -1,0 +1,1 @@
+"""Places, archives, lines and times: what the readers of all formats share."""
