@@ -34,8 +34,7 @@ reference: .venv/core
 	$(BIN)/python -m revisit_tools.cli.reference > docs/reference.md
 
 weights: .venv/core
-	$(BIN)/python -m revisit_tools.apps.blend_training \
-		$(DATA)/people/*.gz $(DATA)/sites/*.gz $(DATA)/logs/*.gz > .venv/weights.json
+	$(BIN)/python -m tests.benchmarks.training $(DATA) > .venv/weights.json
 	mv .venv/weights.json revisit_tools/models/blend/weights.json
 
 # Pins whatever .venv holds now.

@@ -18,7 +18,7 @@ def situation(visits, at):
 
 def barred(visits, at, task):
     _, (session, _), (trail, _) = situation(visits, at)
-    return set({"start": [], "page": trail[-2:], "next": session[-1:], "path": session}[task])
+    return set({"page": trail[-2:], "next": session[-1:], "path": session}.get(task, ()))
 
 
 def answers(visits, at, task):
@@ -29,6 +29,7 @@ def answers(visits, at, task):
         & {v["url"] for v in earlier if v["start"] and visits[at]["start"]},
         "page": set(trail_ahead) & {visit["url"] for visit in earlier},
         "next": set(ahead[:1]),
+        "item": set(ahead[:1]),
         "path": set(ahead[1:]),
     }
     return possible[task] - barred(visits, at, task)

@@ -13,6 +13,7 @@ LAYERS = [
     "tasks",
     "models",
     "evaluate",
+    "time_weights",
     "apps",
     "render",
     "cli",

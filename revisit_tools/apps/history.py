@@ -6,23 +6,28 @@ from pathlib import Path
 
 import orjson
 
+from revisit_tools.stream.batch import Batch
 from revisit_tools.stream.errors import DataError
 from revisit_tools.stream.files import STDIN, read_blocks, whole_lines
 from revisit_tools.stream.jsonl import read
-from revisit_tools.stream.record import Batch
+from revisit_tools.stream.streams import Stream
 
 _ENOUGH_TO_TELL = 1 << 16  # bytes
 
 
-def read_history(sources: Sequence[str]) -> Iterator[Batch]:
+def read_history(sources: Sequence[str]) -> Stream:
     """Streams of ours keep their sessions, trails and offers. All else goes through `ingest`."""
+    return Stream(_batches(sources))
+
+
+def _batches(sources: Sequence[str]) -> Iterator[Batch]:
     if all(map(_is_stream, sources)):
-        yield from read(*sources)
+        yield from read(*sources).batches
         return
     from revisit_tools.store.ingest import ingest
 
     try:
-        yield from ingest(*sources)
+        yield from ingest(*sources).batches
     except DataError as error:
         if " --" not in str(error):
             raise

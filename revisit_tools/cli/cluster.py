@@ -17,7 +17,7 @@ from revisit_tools.cli.options import (
     with_flags,
 )
 from revisit_tools.cli.output import be_verbose
-from revisit_tools.cli.score import Against, By, emit_scores
+from revisit_tools.cli.score import Against, By, Measure, emit_scores
 from revisit_tools.stream.errors import UsageError
 from revisit_tools.stream.times import parse_duration
 
@@ -38,13 +38,17 @@ def command(
     ] = "st-fr,recent",
     scheduler: Annotated[
         str | None,
-        typer.Option(metavar="ADDRESS", help="A Dask scheduler. Default: local processes."),
+        typer.Option(
+            metavar="ADDRESS",
+            help="A Dask scheduler. Default: local processes.",
+        ),
     ] = None,
     gap: Gap = "30m",
     task: Tasks = None,
     k: K = 3,
     freeze: Freeze = None,
     against: Against = None,
+    measure: Measure = "success",
     by: By = None,
     since: Annotated[float | None, date_option("--since", "Score only from this date on.")] = None,
     inputs: Inputs = None,
@@ -55,8 +59,8 @@ def command(
 ) -> None:
     """Run the pipeline over many log files on Dask.
 
-    Prints what `ingest | sessionize | predict | score` would. It takes any model with --scope user,
-    and markov and nb with --freeze.
+    Prints what `ingest | sessionize | predict | score` would. It takes any model with --scope user
+    or with --freeze.
 
     \b
     Example:
@@ -71,5 +75,5 @@ def command(
     given = {name: value for name in _OF_INGEST if (value := flags.pop(name))}
     options = Options(sites=given.pop("site", ()), **given)
     models, parameters = comma_list("--model", model, str), parse_sweeps(task=task, **flags)
-    job = Job(models, parameters, parse_duration(gap), k, freeze, by, since, against)
+    job = Job(models, parameters, parse_duration(gap), k, freeze, by, since, against, measure)
     emit_scores(cluster(named, options, job, scheduler), form, output)

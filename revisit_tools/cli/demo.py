@@ -9,7 +9,7 @@ from revisit_tools.apps.demo.site import Site, site_log
 from revisit_tools.cli.options import As, Output
 from revisit_tools.cli.output import emit, write
 from revisit_tools.stream.errors import UsageError
-from revisit_tools.stream.jsonl import batched
+from revisit_tools.stream.streams import batched
 
 _VISITS = 10_000
 

@@ -21,7 +21,7 @@ Models = Annotated[
 Tasks = Annotated[
     str | None,
     typer.Option(
-        "--task", metavar="TASK", help="start, page, next or path. Default: each model's own."
+        "--task", metavar="TASK", help="start, page, next, item or path. Default: each model's own."
     ),
 ]
 K = Annotated[int, typer.Option("-k", min=1, metavar="N", help="How many URLs to offer.")]

@@ -1,7 +1,7 @@
 """The options that several commands share, so that one idea has one flag."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from enum import StrEnum
 from inspect import Parameter, Signature, signature
 from pathlib import Path
@@ -12,7 +12,7 @@ import typer
 from revisit_tools.apps.history import read_history
 from revisit_tools.stream.errors import UsageError
 from revisit_tools.stream.jsonl import read
-from revisit_tools.stream.record import Batch
+from revisit_tools.stream.streams import Stream
 from revisit_tools.stream.times import parse_date
 
 T = TypeVar("T")
@@ -89,11 +89,11 @@ def named_sources(*given: list[str] | None) -> list[str]:
     return sources or ["-"]
 
 
-def read_visits(*given: list[str] | None) -> Iterator[Batch]:
+def read_visits(*given: list[str] | None) -> Stream:
     return read(*named_sources(*given))
 
 
-def read_sources(*given: list[str] | None) -> Iterator[Batch]:
+def read_sources(*given: list[str] | None) -> Stream:
     return read_history(named_sources(*given))
 
 

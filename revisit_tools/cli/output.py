@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, TypeAlias
 from revisit_tools.cli.options import Form
 from revisit_tools.stream.jsonl import decode, encode
 from revisit_tools.stream.pipes import STDOUT, stdout
-from revisit_tools.stream.record import Record, Stream, visits_of
+from revisit_tools.stream.record import Record
 from revisit_tools.stream.replacing import replacing
+from revisit_tools.stream.streams import visits_of
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -49,7 +50,7 @@ def drawn_by(module: str, name: str) -> "Picture":
 
 
 def emit(
-    stream: Stream,
+    stream: Iterable[list[Record]],
     form: Form | None,
     output: Path | None,
     picture: "Picture | None" = None,
@@ -57,7 +58,7 @@ def emit(
     public: bool = False,
 ) -> None:
     """Write batches of records. `picture` draws them all as a table; the default shows a few."""
-    emit_lines(encode(_counted(stream)), form, output, picture, public=public)
+    emit_lines(_counted(encode(stream)), form, output, picture, public=public)
 
 
 def emit_lines(
@@ -100,9 +101,9 @@ def write(chunks: Iterable[bytes], output: Path | None, *, public: bool = False)
             file.writelines(chain([first], chunks))
 
 
-def _counted(stream: Stream) -> Iterator[list[Record]]:
+def _counted(chunks: Iterable[bytes]) -> Iterator[bytes]:
     records = 0
-    for batch in stream:
-        records += len(batch)
-        yield batch
+    for chunk in chunks:
+        records += chunk.count(b"\n") if log.isEnabledFor(logging.DEBUG) else 0
+        yield chunk
     log.debug("wrote %s records", f"{records:,}")

@@ -41,7 +41,7 @@ def command(
     Example:
       revisit demo site | ingest | revisit paths --from /
     """
-    from revisit_tools.apps.paths import paths
+    from revisit_tools.apps.overview.paths import paths
 
     be_verbose(verbose)
     found = paths(

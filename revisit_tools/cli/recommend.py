@@ -62,7 +62,7 @@ def command(
       revisit demo site | ingest | revisit recommend --after /
       ingest access.log* | revisit recommend --rules /var/www/rules
     """
-    from revisit_tools.apps.recommend import recommend
+    from revisit_tools.apps.links.recommend import recommend
 
     be_verbose(verbose)
     if rules and (after or output or form):
@@ -77,7 +77,7 @@ def command(
         **parse_sweeps(**parameters),
     )
     if rules:
-        from revisit_tools.apps.prefetch import describe, write_rules
+        from revisit_tools.apps.links.prefetch import describe, write_rules
 
         log.info("%s", describe(write_rules(visits, rules, recommender)))
         return

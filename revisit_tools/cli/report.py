@@ -18,7 +18,7 @@ def command(
     visits = read_sources(sources, inputs)
     if is_terminal(output):
         raise UsageError("the report is a web page; name its file with -o report.html")
-    from revisit_tools.apps.report import report
+    from revisit_tools.apps.overview.report import report
     from revisit_tools.render.pages import report_page
 
     write([report_page(report(visits))], output)

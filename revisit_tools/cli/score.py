@@ -21,6 +21,10 @@ Against = Annotated[
     str | None,
     typer.Option(metavar="MODEL", help="Compare each model with this label. Default: recent."),
 ]
+Measure = Annotated[
+    Literal["success", "pooled", "mrr", "ndcg"],
+    typer.Option(help="What the interval and the comparison are of."),
+]
 By = Annotated[
     Literal["user", "week", "position"] | None,
     typer.Option(help="Score each group apart. position: a session's first visit or a later one."),
@@ -36,6 +40,7 @@ def command(
         typer.Option("-k", metavar="N", help="Score the first N offers; may be a comma list."),
     ] = None,
     against: Against = None,
+    measure: Measure = "success",
     by: By = None,
     since: Since = None,
     cases: Annotated[
@@ -61,7 +66,8 @@ def command(
     visits = read_visits(files, inputs)
     if not cases:
         ks = comma_list("-k", k, int) if k else ()
-        emit_scores(score(visits, k=ks, against=against, by=by, since=since), form, output)
+        scores = score(visits, k=ks, against=against, measure=measure, by=by, since=since)
+        emit_scores(scores, form, output)
     elif k or against or by:
         raise UsageError("--cases gives every rank, user and time; drop -k, --against and --by")
     else:

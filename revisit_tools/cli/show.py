@@ -39,7 +39,7 @@ def command(
     Example:
       revisit demo person | predict st-fr | revisit show --last 2 --as table
     """
-    from revisit_tools.apps.show import show
+    from revisit_tools.apps.overview.show import show
 
     be_verbose(verbose)
     visits = read_sources(sources, inputs)

@@ -25,7 +25,7 @@ def command(
     Example:
       revisit demo person | revisit stats
     """
-    from revisit_tools.apps.stats import stats, user_stats
+    from revisit_tools.apps.overview.stats import stats, user_stats
 
     be_verbose(verbose)
     visits = read_sources(sources, inputs)

@@ -17,10 +17,9 @@ from revisit_tools.cli.options import (
     date_option,
 )
 from revisit_tools.cli.output import be_verbose, drawn_by, emit, write
-from revisit_tools.models import DEFAULT_MODEL
 from revisit_tools.stream.errors import DataError, UsageError
 from revisit_tools.stream.patterns import matcher
-from revisit_tools.stream.record import Stream
+from revisit_tools.stream.streams import Stream
 
 _BAR, _BAR_AND_MENU = 3, 12
 
@@ -63,7 +62,7 @@ def command(
     model: Annotated[
         str,
         typer.Option("--model", metavar="MODEL", help="One model, or two such as st-fr,pp-start."),
-    ] = DEFAULT_MODEL,
+    ] = "suggest",
     exclude: Exclude = None,
     ignore: Annotated[
         Path | None,
@@ -87,7 +86,7 @@ def command(
       revisit demo person | revisit suggest --match news
       revisit suggest firefox -o ~/start.html
     """
-    from revisit_tools.apps.suggest import suggest
+    from revisit_tools.apps.links.suggest.links import suggest
 
     be_verbose(verbose)
     if form is None and output and output.suffix in (".html", ".htm"):
@@ -125,7 +124,7 @@ def _history(sources: list[str]) -> Stream:
         if not (sources := list(map(str, installed_histories()))):
             raise DataError("no browser's history was found; name its file, or pipe visits in")
     try:
-        yield from read_history(sources or ["-"])
+        return read_history(sources or ["-"])
     except FileNotFoundError as error:
         raise DataError(f"{error.filename}: no such file; words to look for go after -m") from None
 

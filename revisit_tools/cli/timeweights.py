@@ -1,33 +1,29 @@
 import logging
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from revisit_tools.cli.options import (
     As,
-    Files,
     Form,
     Inputs,
     Output,
+    Sources,
     Verbose,
     comma_list,
     date_option,
-    read_visits,
+    read_sources,
 )
-from revisit_tools.cli.output import be_verbose, chosen_form, emit
+from revisit_tools.cli.output import be_verbose, chosen_form, drawn_by, emit
 from revisit_tools.models.parameters import PARAMETERS
 from revisit_tools.stream.errors import UsageError
-from revisit_tools.stream.record import Record
 from revisit_tools.stream.times import DAY, parse_duration
-
-if TYPE_CHECKING:
-    from rich.console import RenderableType
 
 log = logging.getLogger(__name__)
 
 
 def command(
-    files: Files = None,
+    sources: Sources = None,
     interval: Annotated[
         str | None,
         typer.Option(
@@ -52,7 +48,8 @@ def command(
 ) -> None:
     """Find out how fast a site's log goes stale.
 
-    Weighs the log's time stages by five methods, and tries each on days that it has not seen.
+    Tells how long published lists stay good, and how much of the log is worth learning from. Also
+    weighs the log's time stages by five methods, and tries each on days that it has not seen.
     Save the records for `predict nb --weights`.
 
     \b
@@ -60,14 +57,10 @@ def command(
       revisit demo site --lines 30000 --drift 0.1 | ingest | timeweights
     """
     be_verbose(verbose)
-    visits = read_visits(files, inputs)
+    visits = read_sources(sources, inputs)
     intervals = comma_list("--interval", interval, _days) if interval else ()
-    from revisit_tools.evaluate.stages.timeweights import timeweights, verdict
-
-    def picture(records: list[Record]) -> "RenderableType":
-        from revisit_tools.render.timeweights import timeweights_picture
-
-        return timeweights_picture(records, verdict(records))
+    from revisit_tools.time_weights.study import timeweights
+    from revisit_tools.time_weights.verdicts import verdict
 
     records = timeweights(
         visits,
@@ -77,7 +70,7 @@ def command(
         top=top,
         smoothing=smoothing,
     )
-    emit([records], form, output, picture)
+    emit([records], form, output, drawn_by("timeweights", "timeweights_picture"))
     if chosen_form(form, output) is not Form.TABLE:
         log.info("%s", verdict(records))
 

@@ -1,85 +1,81 @@
-"""Whole sessions, which is what it takes to know the right answers."""
+"""Finished sessions as columns, which is what it takes to know the right answers."""
 
-from collections.abc import Callable, Iterable, Iterator
-from itertools import compress
-from math import inf
-from sys import intern
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator
+from itertools import chain
+from typing import NamedTuple
 
-import orjson
+import numpy as np
 
-from revisit_tools.segment.sessions import SWEEP_EVERY, pop_silent
-from revisit_tools.stream.record import LONGEST_GAP, Batch, Visit
-from revisit_tools.tasks.task import Past
+from revisit_tools.evaluate.arrays import run_firsts, run_lasts, run_starts
+from revisit_tools.segment.columns import VISIT, Bools, Columns, Ints, Records
+from revisit_tools.segment.sessions import SURELY_OVER
+from revisit_tools.stream.batch import Batch
+from revisit_tools.stream.streams import Visits, batches_of
 
-
-class Session(NamedTuple):
-    """A finished session, as columns. `past` is valid until the next session is asked for."""
-
-    user: str
-    number: int
-    past: Past
-    times: tuple[float, ...]
-    urls: tuple[str, ...]
-    trails: tuple[int, ...]
-    starts: tuple[bool, ...]
-    offers: tuple[dict[str, Any] | None, ...]
-    tags: tuple[int, ...]
+_BLOCK_VISITS = 1 << 16
+_NEVER = np.iinfo(np.int64).max
 
 
-class _Open:
-    __slots__ = ("latest", "number", "packed", "user")
+class Block(NamedTuple):
+    """Whole sessions, user by user and in order. A user's later ones are in later blocks."""
 
-    latest: float
+    visits: Records
+    closed_by: Ints  # the line that showed each visit's session to be over
+    is_before_pause: bool = False
 
-    def __init__(self, user: str, number: int) -> None:
-        self.user, self.number = user, number
-        # A day of a busy site's visits waits here. As JSON they take a fifth of the room.
-        self.packed = bytearray()
+    @classmethod
+    def of(cls, visits: Records) -> "Block":
+        """The visits of a stream that has ended."""
+        return cls(visits[np.argsort(visits["user"], kind="stable")], np.full(len(visits), _NEVER))
 
+    @property
+    def firsts(self) -> Ints:
+        """For each visit, the row of its session's first."""
+        return run_firsts(self.visits["opens"])
 
-def whole_sessions(
-    stream: Iterable[Batch], tag: Callable[[Visit, bool], int] = lambda visit, first: 0
-) -> Iterator[Session]:
-    """Each session, once it cannot go on. A user's sessions come in order.
-
-    `tag` is called on every visit as it arrives, with whether it is its session's first.
-    """
-    pasts: dict[str, Past] = {}
-    for closed in _closed(stream, tag):
-        past = pasts.get(closed.user) or pasts.setdefault(intern(closed.user), Past())
-        rows = orjson.loads(b"[" + closed.packed[:-1].replace(b"\n", b",") + b"]")
-        session = Session(closed.user, closed.number, past, *zip(*rows, strict=True))
-        yield session
-        started = past.started
-        for url in session.urls:
-            if url not in started:
-                started[intern(url)] = False
-        for url in compress(session.urls, session.starts):
-            past.start_count += not started[url]
-            started[url] = True
+    @property
+    def lasts(self) -> Ints:
+        return run_lasts(self.visits["opens"])
 
 
-def _closed(stream: Iterable[Batch], tag: Callable[[Visit, bool], int]) -> Iterator[_Open]:
-    sessions: dict[str, _Open] = {}
-    next_sweep = -inf
-    dumps, option = orjson.dumps, orjson.OPT_APPEND_NEWLINE
-    for batch in stream:
-        for visit in batch:
-            user, ts = visit["user"], visit["ts"]
-            if ts > next_sweep:
-                yield from pop_silent(sessions, ts)
-                next_sweep = ts + SWEEP_EVERY
-            session = sessions.get(user)
-            if session and (
-                session.number != visit["session"] or ts - session.latest > LONGEST_GAP
-            ):
-                yield session
-                session = None
-            mark = tag(visit, session is None)
-            if session is None:
-                session = sessions[user] = _Open(user, visit["session"])
-            session.latest = ts
-            row = ts, visit["url"], visit["trail"], visit["start"], visit.get("offers"), mark
-            session.packed += dumps(row, None, option)
-    yield from sessions.values()
+class FinishedSessions:
+    """Reads one stream. `on_batch` is shown each batch, with its visits as columns."""
+
+    def __init__(
+        self, stream: Visits, on_batch: Callable[[Batch, Records], None] | None = None
+    ) -> None:
+        self.columns = Columns()
+        self._batches, self._on_batch = batches_of(stream), on_batch
+
+    def __iter__(self) -> Iterator[Block]:
+        held, fresh = [np.zeros(0, VISIT)], 0
+        for batch in chain(self._batches, [None]):
+            if batch:
+                held.append(self.columns.of(batch)[0])
+                fresh += len(batch)
+                if self._on_batch:
+                    self._on_batch(batch, held[-1])
+                # Larger blocks for a longer stream keep the work on each user's past linear.
+                if fresh < max(_BLOCK_VISITS, len(held[0]), self.columns.lines >> 6):
+                    continue
+            visits = np.concatenate(held, dtype=VISIT)
+            block, is_over = _judged(visits)
+            if batch is not None:
+                going_on = block.visits[~is_over]
+                held, fresh = [going_on[np.argsort(going_on["line"])]], 0
+                block = Block(block.visits[is_over], block.closed_by[is_over], not batch)
+            if len(block.visits):
+                yield block
+
+
+def _judged(visits: Records) -> tuple[Block, Bools]:
+    """A session is over once its user opens another, or the stream's time has left it behind."""
+    block = Block.of(visits)
+    by_user, lasts = block.visits, block.lasts
+    too_late = np.searchsorted(visits["ts"], by_user["ts"][lasts] + SURELY_OVER, "right")
+    has_next = lasts < run_lasts(run_starts(by_user["user"]))
+    closed_by = np.minimum(
+        np.append(visits["line"], _NEVER)[too_late],
+        np.where(has_next, np.roll(by_user["line"], -1)[lasts], _NEVER),
+    )
+    return Block(by_user, closed_by), closed_by != _NEVER

@@ -1,25 +1,30 @@
-"""Seeded resampling: intervals for a mean of rates, and paired tests between two models."""
+"""Seeded resampling: intervals for a rate, and paired tests between two models."""
 
 from collections.abc import Sequence
 from math import erfc, sqrt
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from revisit_tools.segment.columns import Floats
 
 LEVEL = 0.05
 _ROUNDS = 2000
 _FEWEST_UNITS = 5  # below this, resampling says nothing
+# With more distinct units than this, resampling is slow and gives a normal curve anyway.
+_MOST_RESAMPLED = 2000
 
 
-def interval_of_mean(values: Floats) -> tuple[float, float] | None:
-    """The 95% bootstrap interval. Equal values are drawn together, so a million users are cheap."""
-    if len(values) < _FEWEST_UNITS:
+def interval_of_ratio(gains: Floats, cases: Floats) -> tuple[float, float] | None:
+    """The 95% bootstrap interval of Σ gains / Σ cases. Equal units are drawn together."""
+    if len(gains) < _FEWEST_UNITS:
         return None
-    distinct, counts = np.unique(values, return_counts=True)
-    draws = _rng().multinomial(len(values), counts / len(values), _ROUNDS)
-    return _middle(draws @ distinct / len(values), len(values))
+    distinct, counts = np.unique(gains + 1j * cases, return_counts=True)
+    if len(distinct) > _MOST_RESAMPLED:
+        ratio = float(gains.sum() / cases.sum())
+        error = 1.96 * float(np.linalg.norm(gains - ratio * cases) / cases.sum())
+        return ratio - error, ratio + error
+    draws = _rng().multinomial(len(gains), counts / len(gains), _ROUNDS)
+    return _middle((draws @ distinct.real) / (draws @ distinct.imag), len(gains))
 
 
 def interval_over_days(hits: Floats, cases: Floats) -> tuple[float, float] | None:
@@ -37,6 +42,8 @@ def paired_p(differences: Floats, comparisons: int = 1) -> float:
     """Two-sided: how often flipping the units' signs at random gives a sum this far from 0."""
     sizes, counts = np.unique(np.abs(differences), return_counts=True)
     observed, rng = abs(differences.sum()) * (1 - 1e-9), _rng()
+    if len(sizes) > _MOST_RESAMPLED:
+        return erfc(observed / float(np.linalg.norm(differences)) / sqrt(2))
     # The more comparisons there are, the smaller a p that has to be told from the level.
     repeats = 1 + comparisons // 10
     as_far = 0
@@ -44,6 +51,17 @@ def paired_p(differences: Floats, comparisons: int = 1) -> float:
         sums = (2 * rng.binomial(counts, 0.5, (_ROUNDS, len(counts))) - counts) @ sizes
         as_far += int((np.abs(sums) >= observed).sum())
     return (as_far + 1) / (repeats * _ROUNDS + 1)
+
+
+def correlation(xs: Sequence[float], ys: Sequence[float]) -> tuple[float, float]:
+    """Pearson's r, and its two-sided p.
+
+    With no correlation, arcsin r has a density in proportion to cos^(n − 3).
+    """
+    r = float(np.corrcoef(xs, ys)[0, 1])
+    tail, whole = (np.linspace(np.arcsin(low), np.pi / 2, 20_001) for low in (abs(r), 0))
+    areas = [np.trapezoid(np.cos(angles) ** (len(xs) - 3), angles) for angles in (tail, whole)]
+    return r, float(areas[0] / areas[1])
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -1,107 +1,151 @@
 """Counting hits, in memory that grows with users and not with visits."""
 
-from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import Any
+from typing import Literal, TypeAlias
 
-from revisit_tools.evaluate.cases import Grouping, Judge, first_hit, lists_of
+import numpy as np
+
+from revisit_tools.evaluate.answers import ANY_NUMBER
+from revisit_tools.evaluate.arrays import Sums, run_starts, summed
+from revisit_tools.evaluate.judge import Judge, Judged, Roster, first_hits
 from revisit_tools.evaluate.precision import PathGroups
-from revisit_tools.evaluate.roster import Roster
-from revisit_tools.stream.record import Stream
+from revisit_tools.evaluate.sessions import Block
+from revisit_tools.segment.columns import Bools, Floats, Ints, Records
+from revisit_tools.stream.numbering import Numbering
+from revisit_tools.stream.streams import Visits
 from revisit_tools.stream.times import DAY
-from revisit_tools.tasks import TASKS
 
-# With fewer users than this, days are resampled instead.
-FEW_USERS = 10
-LANE_BITS = 32
+Grouping: TypeAlias = Literal["user", "week", "position"]
+Measure: TypeAlias = Literal["success", "pooled", "mrr", "ndcg"]
+
+FEW_USERS = 10  # with fewer than this, days are resampled instead
+UNIT = 1 << 30  # what a gain of 1 counts as, so that all sums are whole numbers
+WHOLE_LIST = 2**31 - 1  # as a k
+# What is summed for each model and k. `dcg` is yet to be divided by the best that could be had.
+SUMS = ("hit", "rr", "dcg", "empty", "offers", "padding", "unpadded hit")
+GAIN_OF: dict[Measure, str] = {"success": "hit", "pooled": "hit", "mrr": "rr", "ndcg": "dcg"}
+
+WEEK, A_MONDAY = 7 * DAY, 4 * DAY
 
 
 class Tally:
-    """The cases of one task in one cohort.
+    """The cases of one task during which the same models were being scored."""
 
-    A user's counts are the lanes of one integer: the cases, then the hits of each model at each
-    k. That takes 40 bytes where a list would take 100, and one addition per case.
-    """
-
-    def __init__(self, labels: tuple[str, ...], cutoffs: Sequence[float]) -> None:
-        self.labels, self.cutoffs = labels, cutoffs
-        self.by_user: dict[str, int] = {}
-        self.by_user_day: dict[tuple[str, int], int] = {}  # complete only while users are few
-        self.places: list[defaultdict[int, int]] = [defaultdict(int) for _ in labels]
-        self.choices: defaultdict[int | None, int] = defaultdict(int)
-        self._credits: list[dict[int, int]] = [{} for _ in labels]
-
-    def lane(self, label: str, cutoff: int) -> int:
-        return 1 + self.labels.index(label) * len(self.cutoffs) + cutoff
-
-    def add(self, user: str, ts: float, places: list[int], choices: int | None) -> None:
-        lanes = 1
-        for model, place in enumerate(places):
-            self.places[model][place] += 1
-            if place > 0:
-                lanes += self._credits[model].get(place) or self._credit(model, place)
-        self.choices[choices and min(choices, 1000)] += 1
-        self.by_user[user] = self.by_user.get(user, 0) + lanes
-        if len(self.by_user) < FEW_USERS:
-            day = user, int(ts // DAY)
-            self.by_user_day[day] = self.by_user_day.get(day, 0) + lanes
-
-    def _credit(self, model: int, place: int) -> int:
-        reached = [i for i, k in enumerate(self.cutoffs) if place <= k]
-        credit = sum(1 << LANE_BITS * self.lane(self.labels[model], i) for i in reached)
-        self._credits[model][place] = credit
-        return credit
+    def __init__(self, task: str, labels: tuple[str, ...]) -> None:
+        self.task, self.labels = task, labels
+        self.visits = Sums()  # by group
+        self.totals = Sums()  # by group, answers and choices: cases, then SUMS by label and k
+        self.by_unit = Sums()  # by group, user, day and answers: cases, then the tested gains
+        self.offered = Sums()  # by group, label and URL: how often, for each k
+        self.crowded = np.zeros(0, np.int64)  # the groups that have too many users to need days
 
 
-class Ledger:
+class Tallies:
     """All that the scores are worked out from."""
 
-    def __init__(self, roster: Roster, by: Grouping | None, ks: Sequence[int]) -> None:
-        self.roster, self.by, self.ks = roster, by, ks
-        self.tallies: defaultdict[tuple[str, Any], list[Tally]] = defaultdict(list)  # task, group
-        self.visits: Counter[tuple[str, Any, str]] = Counter()  # task, group, label
+    def __init__(self, by: Grouping | None, ks: Sequence[int], measure: Measure) -> None:
+        self.by, self.ks, self.measure = by, ks, measure
+        self.cutoffs = list(ks) or [WHOLE_LIST]
+        self.roster, self.users, self.urls = Roster(), Numbering(), Numbering()
+        self.tallies: dict[tuple[str, tuple[str, ...]], Tally] = {}
+        self.url_visits = Sums()
         self.path_groups = PathGroups()
 
-    def merge(self, other: "Ledger") -> None:
+    def count(self, stream: Visits, since: float | None = None) -> "Tallies":
+        """Judge every case of the stream."""
+        judge = Judge(stream, since)
+        self.roster, self.users, self.urls = judge.roster, judge.users, judge.urls
+        for block, by_task in judge:
+            groups = _groups(block.visits, self.by)
+            self.url_visits.count(block.visits["url"])
+            for judged in by_task:
+                for scored in np.unique(judged.scored[judged.scored > 0]).tolist():
+                    labels = tuple(judged.offers)[:scored]
+                    self._add(self._tally(judged.task, labels), block, judged, groups)
+                if judged.task == "path":
+                    self.path_groups.add(block, judged, groups, self.urls.names)
+        return self
+
+    def merge(self, other: "Tallies") -> None:
         """Add the cases of other users."""
         self.roster.merge(other.roster)
-        self.visits.update(other.visits)
-        self.path_groups.extend(other.path_groups.rows())
-        for key, tallies in other.tallies.items():
-            self.tallies[key] += tallies
+        users = np.array(self.users.ids_of(other.users.names), np.int64)
+        urls = np.array(self.urls.ids_of(other.urls.names), np.int64)
+        groups = users if self.by == "user" else None
+        self.path_groups.merge(other.path_groups, groups)
+        if other.roster.visits:
+            _add_translated(self.url_visits, other.url_visits, [urls])
+        for key, theirs in other.tallies.items():
+            ours = self._tally(*key)
+            _add_translated(ours.visits, theirs.visits, [groups])
+            _add_translated(ours.totals, theirs.totals, [groups, None, None])
+            _add_translated(ours.by_unit, theirs.by_unit, [groups, users, None, None])
+            _add_translated(ours.offered, theirs.offered, [groups, None, urls])
 
-    def cases(self, task: str, label: str) -> int:
-        tallies = (
-            each for (name, _), group in self.tallies.items() if name == task for each in group
+    def _tally(self, task: str, labels: tuple[str, ...]) -> Tally:
+        return self.tallies.setdefault((task, labels), Tally(task, labels))
+
+    def _add(self, tally: Tally, block: Block, judged: Judged, groups: Ints) -> None:
+        is_in = judged.scored == len(tally.labels)
+        tally.visits.count(groups[is_in])
+        is_case = is_in & (judged.answers.counts > 0)
+        sums, ones = [], np.ones(is_case.sum(), np.int64)
+        for number, label in enumerate(tally.labels):
+            offers = judged.offers[label][is_case[judged.offers[label]["at"]]]
+            sums += [_sums(offers[offers["place"] <= k], is_case) for k in self.cutoffs]
+            keys = [groups[offers["at"]], np.full(len(offers), number), offers["url"].astype(int)]
+            tally.offered.add(keys, (offers["place"][:, None] <= self.cutoffs).astype(np.int64))
+        visits, groups = block.visits[is_case], groups[is_case]
+        answers = np.minimum(judged.answers.counts[is_case], ANY_NUMBER)
+        tally.totals.add(
+            [groups, answers, judged.answers.choices[is_case]],
+            np.column_stack([ones, *(each[name] for each in sums for name in SUMS)]),
         )
-        return sum(sum(each.choices.values()) for each in tallies if label in each.labels)
+        days = (visits["ts"] // DAY).astype(np.int64) * ~np.isin(groups, tally.crowded)
+        tally.by_unit.add(
+            [groups, visits["user"], days, answers * (self.measure == "ndcg")],
+            np.column_stack([ones, *(each[gain] for each in sums for gain in self.gains)]),
+        )
+        (unit_groups, _), _ = summed([groups, visits["user"]], ones)
+        distinct, users = np.unique(unit_groups, return_counts=True)
+        tally.crowded = np.union1d(tally.crowded, distinct[users >= FEW_USERS])
+
+    @property
+    def gains(self) -> list[str]:
+        """What is kept for each user: hits, for `success`, and then what is tested."""
+        return list(dict.fromkeys(["hit", GAIN_OF[self.measure]]))
 
 
-def tally(
-    stream: Stream, *, k: Sequence[int] = (), by: Grouping | None = None, since: float | None = None
-) -> Ledger:
-    """Judge every case of the stream."""
-    judge = Judge(by, since)
-    ledger = Ledger(judge.roster, by, k)
-    tallies: dict[str, dict[int, Tally]] = {task: {} for task in TASKS}
-    for session in judge.sessions(stream):
-        user, _, past, times, urls, trails, starts, offers, tags = session
-        for task in judge.roster.labels:
-            by_cohort = tallies[task]
-            for place, is_hit, choices in TASKS[task].cases(urls, trails, starts, past):
-                counts = by_cohort.get(tags[place])
-                if counts is None:
-                    group, labels = judge.cohorts[tags[place]]
-                    if task not in labels:
-                        continue
-                    counts = by_cohort[tags[place]] = Tally(labels[task], k or [float("inf")])
-                    ledger.tallies[task, group].append(counts)
-                lists = lists_of(offers[place], task)
-                places = [first_hit(lists.get(label), is_hit) for label in counts.labels]
-                counts.add(user, times[place], places, choices)
-        if "path" in judge.roster.labels:
-            ledger.path_groups.add(session, judge.cohorts)
-    for (group, labels), visits in zip(judge.cohorts, judge.visits, strict=True):
-        for task, models in labels.items():
-            ledger.visits.update({(task, group, label): visits for label in models})
-    return ledger
+def _sums(offers: Records, is_case: Bools) -> dict[str, Ints]:
+    """Each of SUMS for each case."""
+    size = len(is_case)
+
+    def per_visit(rows: Ints, weights: Floats | None = None) -> Ints:
+        return np.bincount(rows, weights, size)[is_case].astype(np.int64)
+
+    ranks, counts = first_hits(offers, size)[is_case], per_visit(offers["at"])
+    hits = offers[offers["is_hit"]]
+    hits = hits[np.lexsort((hits["url"], hits["at"]))]
+    hits = hits[run_starts(hits["at"], hits["url"])]  # a URL that is offered twice counts once
+    return {
+        "hit": (ranks > 0) * UNIT,
+        "rr": (ranks > 0) * (UNIT // np.maximum(ranks, 1)),
+        "dcg": per_visit(hits["at"], np.round(UNIT / np.log2(hits["place"] + 1))),
+        "empty": (counts == 0).astype(np.int64),
+        "offers": counts,
+        "padding": per_visit(offers["at"][offers["is_padding"]]),
+        "unpadded hit": (first_hits(offers, size, ~offers["is_padding"])[is_case] > 0) * UNIT,
+    }
+
+
+def _groups(visits: Records, by: Grouping | None) -> Ints:
+    if by == "week":
+        return np.asarray((visits["ts"] - A_MONDAY) // WEEK).astype(np.int64)
+    if by == "position":
+        return np.asarray(~visits["opens"]).astype(np.int64)
+    return np.asarray(visits["user"] * (by == "user"))
+
+
+def _add_translated(ours: Sums, theirs: Sums, ids: list[Ints | None]) -> None:
+    keys, values = theirs.total()
+    ours.add([key if to is None else to[key] for key, to in zip(keys, ids, strict=True)], values)

@@ -2,9 +2,10 @@
 
 MODELS = {
     "blend": "blend.model:Blend",
-    "recent": "baselines:Recent",
-    "frequent": "baselines:Frequent",
-    "random": "baselines:Random",
+    "suggest": "suggest.model:Suggest",
+    "recent": "recent:Recent",
+    "frequent": "frequent:Frequent",
+    "random": "random_draw:Random",
     "st-fr": "st_fr:StartFrequency",
     "st-co": "cooccurrence:StartCooccurrence",
     "st-rules": "rules:StartRules",

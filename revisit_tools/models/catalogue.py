@@ -11,12 +11,13 @@ import orjson
 
 from revisit_tools.models import MODELS
 from revisit_tools.models.foreign import import_file
-from revisit_tools.models.model import Model
+from revisit_tools.models.model import Described
 from revisit_tools.stream.errors import UsageError
 from revisit_tools.stream.record import Record
+from revisit_tools.tasks import TASKS
 
 
-def find_model(name: str) -> type[Model]:
+def find_model(name: str) -> type[Described]:
     """A built-in model, or a user's own, named as `mine.py:MyModel`."""
     where, colon, class_name = name.rpartition(":")
     if name in MODELS:
@@ -27,21 +28,36 @@ def find_model(name: str) -> type[Model]:
     else:
         advice = "files go after -i" if Path(name).exists() else f"choose from {', '.join(MODELS)}"
         raise UsageError(f"there is no model {name!r}; {advice}")
-    model = getattr(module, class_name, None)
-    if not (isinstance(model, type) and issubclass(model, Model)) or inspect.isabstract(model):
+    return checked_class(getattr(module, class_name, None), name)
+
+
+def checked_class(model: Any, name: str) -> type[Described]:
+    if not (isinstance(model, type) and issubclass(model, Described)) or inspect.isabstract(model):
         raise UsageError(
             f"{name} must be a subclass of revisit_tools.Model that defines observe and scores"
         )
     return model
 
 
-def defaults_of(model: type[Model]) -> dict[str, Any]:
-    """The model's own parameters, and then the two that the replay loop gives every model."""
+def own_tasks(model: type[Described] | Described) -> list[str]:
+    """None if it can do any."""
+    return [model.task] if model.task else list(model.only_tasks)
+
+
+def can_do(model: type[Described] | Described, task: str) -> bool:
+    """A model for starts can do only those. The other tasks are alike enough to swap models."""
+    if model.task:
+        return TASKS[model.task].before_start == TASKS[task].before_start
+    return task in (model.only_tasks or TASKS)
+
+
+def defaults_of(model: type[Described]) -> dict[str, Any]:
+    """The model's own parameters, and then the two that the replay gives every model."""
     own: dict[str, Any] = {}
     if dataclasses.is_dataclass(model):
         fields = dataclasses.fields(model)
         own = {f.name: f.default for f in fields if f.init and f.default is not dataclasses.MISSING}
-    return own | {"scope": model.scope, "fill": True}
+    return own | {"scope": model.scope, "fill": model.fills}
 
 
 def label_of(name: str, changed: dict[str, Any]) -> str:
@@ -71,7 +87,7 @@ def describe_models() -> list[Record]:
     return [
         {
             "model": name,
-            "task": model.task or "any",
+            "task": ",".join(own_tasks(model)) or "any",
             "params": defaults_of(model),
             "about": (model.__doc__ or "").partition("\n")[0],
         }

@@ -1,11 +1,14 @@
 """ST-Co and PP-Co, which are one rule over two kinds of sequence."""
 
-from collections.abc import Collection
+from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
 from revisit_tools.models.decaying import Decaying, PagePredictor, StartUpdate
-from revisit_tools.models.model import Scores
-from revisit_tools.tasks.context import Context
+from revisit_tools.models.engine.counting import Count, Rule
+from revisit_tools.models.engine.predictor import Feed
+from revisit_tools.segment.columns import NONE, Ints
 
 
 @dataclass(eq=False)
@@ -13,14 +16,12 @@ class _Cooccurrence(Decaying):
     window: int = 3
     symmetric: bool = False
 
-    def count_pairs(self, context: Context, sequence: list[str]) -> None:
-        b = sequence[-1]
-        weight = self.window
-        for a in sequence[-2 : -2 - self.window : -1]:
-            self.count(context, a, b, weight)
+    def pairs(self, feed: Feed, sequences: Ints) -> Iterator[Count]:
+        b = feed.visits["url"]
+        for d, a in enumerate(self.sessions.earlier(feed, sequences, self.window), 1):
+            yield Count(a, b, self.window + 1 - d)
             if self.symmetric:
-                self.count(context, b, a, weight)
-            weight -= 1
+                yield Count(b, a, self.window + 1 - d)
 
 
 @dataclass(eq=False)
@@ -38,12 +39,20 @@ class StartCooccurrence(_Cooccurrence):
     alpha: float = 0.9
     update: StartUpdate = "visit"
 
-    def observe(self, context: Context) -> None:
-        if context.visit["start"]:
-            self.count_pairs(context, context.session_starts)
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._latest_starts: dict[int, int] = {}
 
-    def scores(self, context: Context, k: int, barred: Collection[str]) -> Scores:
-        return self.row(next(reversed(context.starts), None), k, barred)
+    def rule(self, feed: Feed) -> Rule:
+        counts = self.pairs(feed, sequences=feed.visits["start"])
+        return Rule(list(counts), ranks_by=np.fromiter(self._previous_starts(feed), np.int64))
+
+    def _previous_starts(self, feed: Feed) -> Iterator[int]:
+        """Even from an earlier session."""
+        for user, url, start in feed.visits[["user", "url", "start"]].tolist():
+            yield self._latest_starts.get(user, NONE)
+            if start:
+                self._latest_starts[user] = url
 
 
 @dataclass(eq=False)
@@ -59,8 +68,6 @@ class PageCooccurrence(_Cooccurrence, PagePredictor):
     alpha: float = 0.25
     window: int = 4
 
-    def observe(self, context: Context) -> None:
-        self.count_pairs(context, context.trail)
-
-    def scores(self, context: Context, k: int, barred: Collection[str]) -> Scores:
-        return self.row(context.url, k, barred)
+    def rule(self, feed: Feed) -> Rule:
+        counts = self.pairs(feed, sequences=feed.visits["trail"])
+        return Rule(list(counts), ranks_by=feed.visits["url"])

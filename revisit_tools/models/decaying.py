@@ -1,26 +1,27 @@
 """What the SmartFavourites predictors share: counts that decay, and may be held back."""
 
-import sys
-from collections.abc import Collection, Hashable
 from dataclasses import dataclass
-from math import exp, log, log1p
-from typing import Literal, TypeAlias
+from math import log
+from typing import Any, Literal, TypeAlias
 
-from revisit_tools.models.model import Model, Scores
-from revisit_tools.models.ranking import Leaderboard
-from revisit_tools.tasks.context import Context
+import numpy as np
+
+from revisit_tools.models.engine.counting import ADDITION, Counting, Decay
+from revisit_tools.models.engine.sequences import SessionNotes
+from revisit_tools.segment.columns import Bools, Records
 
 StartUpdate: TypeAlias = Literal["visit", "session"]
 PageUpdate: TypeAlias = Literal["visit", "trail", "session"]
 Period: TypeAlias = Literal["trail", "session"]
 
+_OBLIVION = 100.0  # stands for −ln 0: a count that has lost this much adds nothing to a new one
+
 
 @dataclass(eq=False)
-class Decaying(Model):
+class Decaying(Counting):
     """Rows of counts, all multiplied by `alpha` once per period.
 
-    Shrinking every old count would take time and end in underflow. New counts are made larger
-    instead, and all are kept as logarithms, so that none overflows or vanishes.
+    They are kept as logarithms, so that none overflows or vanishes.
     """
 
     logarithmic = True
@@ -29,48 +30,30 @@ class Decaying(Model):
     update: PageUpdate = "visit"
 
     def __post_init__(self) -> None:
-        self.rows: dict[Hashable, Leaderboard] = {}
-        self._boost = 0.0  # ln of what a count of 1 is worth now
-        self._held: dict[str, list[tuple[Hashable, str, float]]] = {}
+        self.sessions = SessionNotes()
+        self._held: dict[int, list[tuple[Any, ...]]] = {}
 
     def period(self) -> Period:
         return "session"
 
-    def begin_trail(self, context: Context) -> None:
-        new_session = not context.session
-        if self._held and (new_session or self.update == "trail"):
-            for count in self._held.pop(context.user, ()):
-                self.add(*count)
-        if new_session or self.period() == "trail":
-            if self.alpha:
-                self._boost -= log(self.alpha)
-            else:
-                self.forget()
+    def decay(self, visits: Records) -> Decay:
+        where = _begins(visits, self.period())
+        if self.alpha:
+            return Decay(where, step=-log(self.alpha))
+        return Decay(where, step=_OBLIVION, horizon=_OBLIVION / 2)
 
-    def count(self, context: Context, key: Hashable, url: str, amount: float) -> None:
+    def scheduled(self, additions: Records, visits: Records) -> Records:
+        """Held-back counts are added just before their user's next trail or session."""
         if self.update == "visit":
-            self.add(key, url, amount)
-        else:
-            self._held.setdefault(context.user, []).append((key, url, amount))
-
-    def add(self, key: Hashable, url: str, amount: float) -> None:
-        row = self.rows.get(key) or self.rows.setdefault(key, Leaderboard())
-        row.set(url, self.plus(row.scores.get(url), amount))
-
-    def plus(self, score: float | None, amount: float) -> float:
-        """A stored score, with `amount` added at today's worth."""
-        added = self._boost + log(amount)
-        return added if score is None else added + log1p(exp(score - added))
-
-    def forget(self) -> None:
-        self.rows.clear()
-
-    def row(self, key: Hashable, k: int, barred: Collection[str]) -> Scores:
-        row = self.rows.get(key)
-        return row.best(k + len(barred)) if row else {}
-
-    def shown(self, score: float) -> float:
-        return max(exp(score - self._boost), sys.float_info.min)
+            return additions
+        users, due = visits["user"].tolist(), list[tuple[Any, ...]]()
+        releases = 2 * np.flatnonzero(_begins(visits, self.update) & self.is_learnt(visits))
+        for when, *addition in sorted([*additions.tolist(), *zip(releases.tolist(), strict=True)]):
+            if addition:
+                self._held.setdefault(users[when // 2], []).append(tuple(addition))
+            else:
+                due += [(when, *held) for held in self._held.pop(users[when // 2], ())]
+        return np.array(due, ADDITION)
 
 
 @dataclass(eq=False)
@@ -83,3 +66,7 @@ class PagePredictor(Decaying):
 
     def period(self) -> Period:
         return self.decay_per
+
+
+def _begins(visits: Records, period: Period) -> Bools:
+    return np.asarray(visits["opens"] | (visits["start"] & (period == "trail")))

@@ -1,21 +1,22 @@
 from collections.abc import Collection
 from math import exp, log
 
+from revisit_tools.models.context import Context
+from revisit_tools.models.leaderboard import Leaderboard
 from revisit_tools.models.model import Model, Scores
-from revisit_tools.models.ranking import Leaderboard
 from revisit_tools.stream.times import DAY
-from revisit_tools.tasks.context import Context
 
 _DECAY = log(2) / 30
 _SAMPLED = 10
 
 
 class Frecency(Model):
-    """Firefox's ranking, from version 147.
+    """Our reading of the formula by which Firefox ranks, from version 147.
 
     From a URL's n ≤ 10 latest visits out of N, reloads aside, with L = ln 2 / 30, d a visit's day
     and d* the latest: S = N/n · Σ w·exp(−L·(d* − d)). w is 100 for a typed or bookmarked visit,
-    or a trail start of unknown kind, and 50 otherwise. Ranks by d* + ln S / L.
+    or a trail start of unknown kind, and 50 for any other, searches too. It ranks by
+    d* + ln S / L.
     """
 
     reason = "visited often and lately"

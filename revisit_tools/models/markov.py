@@ -1,12 +1,9 @@
-from collections import defaultdict
-from collections.abc import Collection
-
-from revisit_tools.models.model import Model, Scores
-from revisit_tools.models.ranking import Leaderboard
-from revisit_tools.tasks.context import Context
+from revisit_tools.models.engine.counting import Count, Counting, Rule
+from revisit_tools.models.engine.predictor import Feed
+from revisit_tools.models.engine.sequences import SessionNotes
 
 
-class Markov(Model):
+class Markov(Counting):
     """How often each URL directly followed this one in a session."""
 
     task = "next"
@@ -14,17 +11,9 @@ class Markov(Model):
     reason = "usually follows this page"
 
     def __init__(self) -> None:
-        self.followers: defaultdict[str, Leaderboard] = defaultdict(Leaderboard)
+        self._sessions = SessionNotes()
 
-    def observe(self, context: Context) -> None:
-        if len(context.session) > 1:
-            self.followers[context.session[-2]].add(context.url)
-
-    def merge(self, other: "Markov") -> None:
-        for url, followers in other.followers.items():
-            for follower, count in followers.scores.items():
-                self.followers[url].add(follower, count)
-
-    def scores(self, context: Context, k: int, barred: Collection[str]) -> Scores:
-        followers = self.followers.get(context.url)
-        return followers.best(k + len(barred)) if followers else {}
+    def rule(self, feed: Feed) -> Rule:
+        url = feed.visits["url"]
+        (previous,) = self._sessions.earlier(feed, feed.visits["nth"], steps=1)
+        return Rule([Count(previous, url)], ranks_by=url)

@@ -36,6 +36,7 @@ PARAMETERS = {
         float, "The weight of the prior, in visits.", lambda mu: 0 < mu < inf, "above 0"
     ),
     "weights": Parameter(str, "A file of stage weights, written by timeweights."),
+    "untrained": Parameter(bool, "Start from random weights instead of the shipped ones."),
     "seed": Parameter(int, "The seed of the draws."),
 }
 

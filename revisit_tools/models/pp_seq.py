@@ -1,11 +1,10 @@
-from collections.abc import Collection, Hashable
 from dataclasses import dataclass
-from math import inf
+from functools import reduce
 
 from revisit_tools.models.decaying import PagePredictor
-from revisit_tools.models.model import Scores
-from revisit_tools.models.ranking import Leaderboard
-from revisit_tools.tasks.context import Context
+from revisit_tools.models.engine.counting import Count, Rule
+from revisit_tools.models.engine.predictor import Feed
+from revisit_tools.models.engine.tables import mixed
 
 
 @dataclass(eq=False)
@@ -21,24 +20,8 @@ class PageSequence(PagePredictor):
     alpha: float = 0.25
     length: int = 3
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self._runs: dict[Hashable, float] = {}
-
-    def observe(self, context: Context) -> None:
-        if len(context.trail) >= self.length:
-            self.count(context, tuple(context.trail[-self.length :]), context.url, 1)
-
-    def add(self, key: Hashable, url: str, amount: float) -> None:
-        assert isinstance(key, tuple)
-        score = self._runs[key] = self.plus(self._runs.get(key), amount)
-        row = self.rows.get(key[0]) or self.rows.setdefault(key[0], Leaderboard())
-        if score > row.scores.get(url, -inf):
-            row.set(url, score)
-
-    def forget(self) -> None:
-        super().forget()
-        self._runs.clear()
-
-    def scores(self, context: Context, k: int, barred: Collection[str]) -> Scores:
-        return self.row(context.url, k, barred)
+    def rule(self, feed: Feed) -> Rule:
+        last = feed.visits["url"]
+        *middle, first = self.sessions.earlier(feed, feed.visits["trail"], self.length - 1)
+        run = reduce(mixed, middle, first)
+        return Rule([Count(first, last, part=run)], ranks_by=last)

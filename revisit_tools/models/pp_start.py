@@ -1,9 +1,10 @@
-from collections.abc import Collection
 from dataclasses import dataclass
 
 from revisit_tools.models.decaying import PagePredictor
-from revisit_tools.models.model import Scores
-from revisit_tools.tasks.context import Context
+from revisit_tools.models.engine.counting import Count, Rule
+from revisit_tools.models.engine.predictor import Feed
+from revisit_tools.models.engine.sequences import SessionNotes
+from revisit_tools.models.engine.tables import mixed
 
 
 @dataclass(eq=False)
@@ -17,11 +18,12 @@ class PagesOfStart(PagePredictor):
 
     alpha: float = 0.95
 
-    def observe(self, context: Context) -> None:
-        counted = context.notes.setdefault(self, set())
-        if (member := (context.visit["trail"], context.url)) not in counted:
-            counted.add(member)
-            self.count(context, context.trail[0], context.url, 1)
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._members = SessionNotes()
 
-    def scores(self, context: Context, k: int, barred: Collection[str]) -> Scores:
-        return self.row(context.trail[0], k, barred)
+    def rule(self, feed: Feed) -> Rule:
+        trail, url = feed.visits["trail"], feed.visits["url"]
+        start = self.sessions.first(feed, trail)
+        is_new_to_trail = self._members.times(feed, mixed(mixed(trail, 1), url)) == 1
+        return Rule([Count(start, url, where=is_new_to_trail)], ranks_by=start)

@@ -1,31 +1,37 @@
-"""The one replay loop. It owns order, scope, freezing, barred URLs and filling."""
+"""Replaying a stream through models, and asking them what they would offer."""
 
-from collections.abc import Iterator, Sequence
-from math import inf
-from sys import intern
+from collections.abc import Sequence
+from functools import partial
+from itertools import chain
 from typing import Any
 
-from revisit_tools.models.baselines import Recent
-from revisit_tools.models.model import Model
-from revisit_tools.models.ranking import choose
-from revisit_tools.models.runs import Run, plan_runs
-from revisit_tools.segment.sessions import SWEEP_EVERY, pop_silent
-from revisit_tools.segment.trails import with_trails
+import numpy as np
+
+from revisit_tools.models.engine.adapter import Adapter
+from revisit_tools.models.engine.predictor import Feed, Predictor
+from revisit_tools.models.engine.runner import Offering, Runner, RunnerPerUser
+from revisit_tools.models.runs import ModelChoice, Run, plan_runs
+from revisit_tools.segment.columns import NONE, VISIT, Bools, Columns, Ints, Records
+from revisit_tools.stream.batch import Batch, Column, Label
 from revisit_tools.stream.errors import UsageError
-from revisit_tools.stream.record import LONGEST_GAP, Batch, Stream, Visit
-from revisit_tools.tasks.context import Context, History
+from revisit_tools.stream.record import Fields, Visit
+from revisit_tools.stream.streams import Stream, Visits, batches_of
+from revisit_tools.tasks import TASKS
+
+# For each model, its `offers` and their companions, with a value or None for each visit.
+Answers = dict[Label, dict[str, Column]]
 
 
 def predict(
-    stream: Stream,
-    *models: str | type[Model],
+    stream: Visits,
+    *models: ModelChoice,
     task: str | Sequence[str] | None = None,
     k: int = 3,
     freeze: float | None = None,
     scores: bool = False,
     reasons: bool = False,
     **parameters: Any,
-) -> Iterator[Batch]:
+) -> Stream:
     """Add up to `k` offers per task and model to the visits, each made from earlier lines only.
 
     `parameters` go to the models that have them, and a list of values runs each. With `freeze`
@@ -33,19 +39,11 @@ def predict(
     """
     runs = plan_runs(models, task, **parameters)
     replay = Replay(runs, k=k, freeze=freeze, scores=scores, reasons=reasons)
-    return map(replay.feed, with_trails(stream))
-
-
-class _User(Context):
-    __slots__ = ("latest", "models", "number")
-
-    latest: float
-    models: list[Model]  # one for each run; those with scope "site" are shared
-    number: int  # of the session
+    return Stream(map(replay.offer, batches_of(stream)))
 
 
 class Replay:
-    """Takes batches that have sessions and trails, in order."""
+    """Takes the batches of one stream in order. Pickled and loaded, it goes on where it was."""
 
     def __init__(
         self,
@@ -55,128 +53,115 @@ class Replay:
         freeze: float | None = None,
         scores: bool = False,
         reasons: bool = False,
-        everyone: History | None = None,
     ) -> None:
         if k < 1:
             raise UsageError("-k must be 1 or more")
-        self._runs, self._k, self._scores, self._reasons = runs, k, scores, reasons
-        self._before = [(i, run) for i, run in enumerate(runs) if run.task.before_start]
-        self._after = [(i, run) for i, run in enumerate(runs) if not run.task.before_start]
-        self.shared = {
-            i: run.new_model(freeze) for i, run in enumerate(runs) if run.scope == "site"
+        self.columns = Columns()
+        self.visits: Records = np.zeros(0, VISIT)  # those that were fed last
+        self._settings: dict[str, Any] = {
+            "k": k,
+            "freeze_at": freeze,
+            "shows_scores": scores,
+            "explains": reasons,
         }
-        self._everyone, self._everyone_moves = everyone or History(), bool(self.shared)
-        self._users: dict[str, _User] = {}
-        self._in_session: dict[str, _User] = {}
-        self._freeze_at = freeze
-        self._line = 0
-        self._next_sweep = -inf
+        # A start is offered before its visit, so those offers come first.
+        self._runners = {
+            (run.task.name, run.label): self._offering(run)
+            for run in sorted(runs, key=lambda run: not run.task.before_start)
+        }
 
-    def feed(self, batch: Batch, *, offering: bool = True) -> Batch:
-        """Replay the visits and return them, with offers unless `offering` is off."""
-        self._drop_replaced_offers(batch)
-        in_session, everyone, everyone_moves = (
-            self._in_session,
-            self._everyone,
-            self._everyone_moves,
-        )
-        freeze_at = inf if self._freeze_at is None else self._freeze_at
-        offering_always = offering and self._freeze_at is None
-        for line, visit in enumerate(batch, self._line + 1):
-            ts, url, start = visit["ts"], intern(visit["url"]), visit["start"]
-            frozen = ts >= freeze_at
-            asking = offering if frozen else offering_always
-            if ts > self._next_sweep:
-                self._close_silent_sessions(ts)
-            user = in_session.get(visit["user"])
-            if user is None or user.number != visit["session"] or ts - user.latest > LONGEST_GAP:
-                user = self._open_session(visit)
-            user.ts = user.latest = ts
-
-            if (start or not user.session) and not frozen:
-                for model in user.models:
-                    model.begin_trail(user)
-            if start and asking:
-                for index, run in self._before:
-                    self._offer(run, user.models[index], user, visit)
-
-            user.advance(visit, url, line)
-            if everyone_moves:
-                everyone.note(url, line, start)
-            for model in user.models:
-                if frozen:
-                    model.follow(user)
-                else:
-                    model.observe(user)
-            if asking:
-                for index, run in self._after:
-                    self._offer(run, user.models[index], user, visit)
-        self._line += len(batch)
+    def offer(self, batch: Batch) -> Batch:
+        """Replay the visits, and attach their offers."""
+        if batch:
+            freeze = self._settings["freeze_at"]
+            asked = np.array(batch.column("ts")) >= (-np.inf if freeze is None else freeze)
+            batch.attach(self.feed(batch, asked))
         return batch
 
-    def freeze(self, at: float) -> None:
-        """Take all later visits as supposed ones, which leave no mark on each other's offers."""
-        self._freeze_at, self._everyone_moves = at, False
-        for user in self._users.values():
-            for model in user.models:
-                model.freeze_at = at
+    def feed(self, batch: Batch, asked: Bools | None = None) -> Answers:
+        """Replay the visits, with offers only where they are asked for."""
+        if not batch:
+            return {}
+        self.visits, places = self.columns.of(batch)
+        asked = np.zeros(len(batch), np.bool_) if asked is None else asked
+        feed = self._feed(batch, self.visits, asked, places.silent)
+        return {label: runner.fields(feed) for label, runner in self._runners.items()}
 
-    def _offer(self, run: Run, model: Model, user: _User, visit: Visit) -> None:
-        task, k = run.task, self._k
-        barred = task.barred(user)
-        scores = model.scores(user, k, barred)
-        if scores is None:
-            return
-        recency = task.recency(user if run.scope == "user" else self._everyone)
-        urls = choose(scores, k, barred, model.logarithmic, recency) if scores else []
-        ranked = len(urls)
-        if ranked < k and run.fill:
-            taken = set(urls)
-            for url in task.latest(user):
-                if url not in barred and url not in taken:
-                    urls.append(url)
-                    if len(urls) == k:
-                        break
-        _attach(visit, "offers", run, urls)
-        if self._scores:
-            shown = [model.shown(scores[url]) for url in urls[:ranked]]
-            _attach(visit, "scores", run, shown + [None] * (len(urls) - ranked))
-        if self._reasons:
-            reasons = [model.explain(user, url) for url in urls[:ranked]]
-            _attach(visit, "reasons", run, reasons + [Recent.reason] * (len(urls) - ranked))
+    def model_for(self, label: Label) -> Any:
+        runner = self._runners[label]
+        assert isinstance(runner, Runner)
+        return runner.model
 
-    def _open_session(self, visit: Visit) -> _User:
-        user = self._users.get(visit["user"])
-        if user is None:
-            user = self._users[visit["user"]] = _User(visit["user"], self._everyone)
-            user.models = [
-                self.shared[i] if i in self.shared else run.new_model(self._freeze_at)
-                for i, run in enumerate(self._runs)
-            ]
-        user.open_session()
-        user.number = visit["session"]
-        self._in_session[user.user] = user
-        return user
+    def freeze(self, at: float | None) -> None:
+        self._settings["freeze_at"] = at
+        for runner in self._runners.values():
+            runner.freeze(at)
 
-    def _close_silent_sessions(self, now: float) -> None:
-        for user in pop_silent(self._in_session, now):
-            user.close_session()
-        self._next_sweep = now + SWEEP_EVERY
+    def ask_start(self, user: str, ts: float) -> Answers:
+        """The offers for a trail that this known user would begin at that time.
 
-    def _drop_replaced_offers(self, batch: Batch) -> None:
-        """An earlier run with the same label must not show through where this one is silent."""
-        for visit in [visit for visit in batch if "offers" in visit]:
-            for field in ("offers", "scores", "reasons"):
-                for run in self._runs:
-                    by_model = (visit.get(field) or {}).get(run.task.name)
-                    if isinstance(by_model, dict):
-                        by_model.pop(run.label, None)
+        A model may take the trail as begun, so ask a copy if more visits are to follow.
+        """
+        question = np.zeros(1, VISIT)
+        question["user"] = user_id = self.columns.users.ids_of([user])[0]
+        question["nth"], question["opens"] = self.columns.sessions.at(user_id, ts)
+        question["ts"], question["url"], question["start"] = ts, NONE, True
+        return self._ask(question, np.zeros(1, np.int64), None, before_start=True)
+
+    def ask_after(self, paths: Sequence[Sequence[str]], k: int | None = None) -> Answers:
+        """The offers at the end of each path, for a new visitor who walks it as one trail.
+
+        The replay must be frozen, so that these guests leave no mark on each other. A larger `k`
+        than the replay's lists more of the candidates that the models have anyway.
+        """
+        lengths, users = np.array(list(map(len, paths))), self.columns.users
+        guests = users.ids_of([f"\0guest {len(users) + number}" for number in range(len(paths))])
+        steps, ends = np.ones(lengths.sum(), VISIT), np.cumsum(lengths)
+        steps["ts"], steps["user"] = self._settings["freeze_at"], np.repeat(guests, lengths)
+        steps["url"] = self.columns.urls.ids_of(chain.from_iterable(paths))
+        steps["opens"] = steps["start"] = np.isin(np.arange(len(steps)), ends - lengths)
+        return self._ask(steps, ends - 1, k, before_start=False)
+
+    def _ask(self, steps: Records, places: Ints, k: int | None, before_start: bool) -> Answers:
+        """An answer for each of the places."""
+        steps["line"] = self.columns.lines + np.arange(len(steps)) + 1
+        self.columns.lines += len(steps)
+        users, urls = self.columns.users.names, self.columns.urls.names
+        records: list[Visit] = [
+            {
+                "ts": ts,
+                "user": users[user],
+                "url": None if url == NONE else urls[url],
+                "start": start,
+            }
+            | {"session": 1, "trail": 1}
+            for ts, user, url, start in steps[["ts", "user", "url", "start"]].tolist()
+        ]
+        batch = Batch([Fields(**record) for record in records], dicts=records)
+        labels = [label for label in self._runners if TASKS[label[0]].before_start == before_start]
+        feed = self._feed(batch, steps, np.isin(np.arange(len(steps)), places), [])
+        answers = {
+            label: self._runners[label].fields(feed._replace(k=k or feed.k)) for label in labels
+        }
+        return {
+            label: {field: [values[place] for place in places] for field, values in fields.items()}
+            for label, fields in answers.items()
+        }
+
+    def _feed(self, batch: Batch, visits: Records, asked: Bools, silent: list[int]) -> Feed:
+        users, urls = len(self.columns.users), self.columns.urls
+        return Feed(visits, asked, silent, users, urls, self._settings["k"], batch)
+
+    def _offering(self, run: Run) -> Offering:
+        new_runner = partial(_new_runner, run, self._settings)
+        is_apart = getattr(run.model, "keeps_users_apart", True)
+        return new_runner() if is_apart or run.scope == "site" else RunnerPerUser(new_runner)
 
 
-def _attach(visit: Visit, field: str, run: Run, values: list[Any]) -> None:
-    if not (by_task := visit.get(field)):
-        visit[field] = {run.task.name: {run.label: values}}
-    elif isinstance(by_model := by_task.get(run.task.name), dict):
-        by_model[run.label] = values
+def _new_runner(run: Run, settings: dict[str, Any]) -> Runner:
+    if isinstance(run.model, type) and issubclass(run.model, Predictor):
+        model: Predictor = run.new_model()
     else:
-        by_task[run.task.name] = {run.label: values}
+        model = Adapter(run.new_model, run.model.logarithmic)
+    vars(model).update(settings, task=run.task.name, scope=run.scope)
+    return Runner(model, run.task, run.fill)

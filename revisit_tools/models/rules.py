@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
+from revisit_tools.models.context import Context
+from revisit_tools.models.leaderboard import Leaderboard
 from revisit_tools.models.model import Model, Scores
-from revisit_tools.models.ranking import Leaderboard
-from revisit_tools.tasks.context import Context
 
 # A set of n URLs has n³ rules, so a longer trail or session is cut into sets of this many visits.
 _LONGEST_SET = 50
@@ -78,7 +78,8 @@ class _Rules(Model):
     def observe(self, context: Context) -> None:
         if sequence := self.sequence(context):
             growing = self._unmined.setdefault(context.user, {})
-            growing.setdefault(id(sequence), (sequence, len(sequence) - 1))
+            number = 0 if self.task == "start" else context.visit["trail"]
+            growing.setdefault(number, (sequence, len(sequence) - 1))
 
     def mine(self, user: str) -> None:
         for sequence, begin in self._unmined.pop(user, {}).values():

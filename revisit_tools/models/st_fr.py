@@ -1,9 +1,11 @@
-from collections.abc import Collection
 from dataclasses import dataclass
 
+import numpy as np
+
 from revisit_tools.models.decaying import Decaying, StartUpdate
-from revisit_tools.models.model import Scores
-from revisit_tools.tasks.context import Context
+from revisit_tools.models.engine.counting import ONE_ROW, Count, Rule
+from revisit_tools.models.engine.predictor import Feed
+from revisit_tools.segment.columns import NONE, Floats, Ints
 
 
 @dataclass(eq=False)
@@ -21,14 +23,10 @@ class StartFrequency(Decaying):
     update: StartUpdate = "visit"
     raw: bool = False
 
-    def observe(self, context: Context) -> None:
-        if context.visit["start"]:
-            times = context.notes.setdefault(self, {})
-            r = times[context.url] = times.get(context.url, 0) + 1
-            self.count(context, None, context.url, self._f(r) - self._f(r - 1))
+    def rule(self, feed: Feed) -> Rule:
+        start = np.where(feed.visits["start"], feed.visits["url"], NONE)
+        r = self.sessions.times(feed, start)
+        return Rule([Count(ONE_ROW, start, self._f(r) - self._f(r - 1))], ranks_by=ONE_ROW)
 
-    def scores(self, context: Context, k: int, barred: Collection[str]) -> Scores:
-        return self.row(None, k, barred)
-
-    def _f(self, r: int) -> float:
-        return r if self.raw else 2 * r / (r + 1)
+    def _f(self, r: Ints) -> Floats:
+        return r.astype(np.float64) if self.raw else 2 * r / (r + 1)

@@ -15,7 +15,7 @@ from revisit_tools.stream.urls import host_of
 from revisit_tools.tasks import TASKS
 
 if TYPE_CHECKING:
-    from revisit_tools.apps.report import Report
+    from revisit_tools.apps.overview.report import Report
 
 _MOST_COLUMNS = 120
 

@@ -21,8 +21,11 @@ def scores_picture(scores: list[Record]) -> RenderableType:
         rows = list(grouped)
         parts += [_table(task, rows), *_sweep(rows), ""]
     notes = ["success: the mean of the users' hit rates. pooled: hits over cases."]
+    if any(_is_padded(row) for row in scores):
+        notes.append("padded: the share of offers that only fill a place, from recent.")
     if against := next((row["against"] for row in scores if "against" in row), None):
-        notes.append(f"gain: success less that of {against}. *: p < 0.05, paired and corrected.")
+        measure = scores[0]["measure"]
+        notes.append(f"gain: {measure} less that of {against}. *: p < 0.05, paired and corrected.")
     return Group(*parts, *(plain(note, "dim") for note in notes))
 
 
@@ -37,13 +40,24 @@ def _table(task: str, rows: list[Record]) -> RenderableType:
         title.append(f"{users:,} user{'s' * (users > 1)}")
 
     numbers: dict[str, Callable[[Record], str]] = {f: _count(f) for f in varied}
-    numbers |= {"success": _rate("success"), "95%": _interval, "pooled": _rate("pooled")}
-    if not grouping:
-        numbers["mrr"] = _rate("mrr")
+    tested = rows[0]["measure"]
+    measures = [
+        "success",
+        "pooled",
+        *["mrr"] * (not grouping),
+        *["ndcg"] * (task == "item"),
+        tested,
+    ]
+    for measure in measures:
+        numbers |= {measure: _rate(measure)} | ({"95%": _interval} if measure == tested else {})
     if "precision" in rows[0]:
         numbers["prec."] = _rate("precision")
     if any(row["empty"] >= 0.005 for row in rows):
         numbers["empty"] = lambda row: f"{row['empty']:.0%}"
+    if any(map(_is_padded, rows)):
+        numbers["padded"] = lambda row: f"{row['padded']:.0%}"
+    if task == "item" and not grouping:
+        numbers["cover"] = lambda row: f"{row['coverage']:.0%}"
     if any("against" in row for row in rows):
         numbers["gain"] = _gain
 
@@ -52,6 +66,10 @@ def _table(task: str, rows: list[Record]) -> RenderableType:
         names = [plain(row[field]) for field in (*grouping, "model")]
         table.add_row(*names, *(cell(row) for cell in numbers.values()))
     return table
+
+
+def _is_padded(row: Record) -> bool:
+    return bool(row["padded"] >= 0.005)
 
 
 def _count(field: str) -> Callable[[Record], str]:

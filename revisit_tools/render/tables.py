@@ -82,7 +82,7 @@ def _flatten(record: Record) -> Record:
     """Fold the fields that say little into few columns, to leave room for the URLs."""
     row = {"time (UTC)": format_time(record["ts"])} if "ts" in record else {}
     for field, value in record.items():
-        if value is None or field in ("ts", "title", "referrer", "scores", "reasons"):
+        if value is None or field in ("ts", "title", "referrer", "padded", "scores", "reasons"):
             continue
         if field == "start":
             row[field] = "yes" if value else ""

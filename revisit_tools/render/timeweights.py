@@ -1,37 +1,55 @@
 """Stage weights as charts: Figures 2 to 6 and Tables 1 and 3 of Chi, Tsao and Kuo."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from rich.console import Group, RenderableType
 
 from revisit_tools.render.charts import bar, curves
 from revisit_tools.render.tables import more_rows, new_table, plain
 from revisit_tools.stream.record import Record
+from revisit_tools.time_weights import verdicts
 
 _LEARNT = ("probability", "rank", "em")
 _STAGES_SHOWN = 24
 
 
-def timeweights_picture(records: list[Record], verdict: str) -> RenderableType:
+def timeweights_picture(records: list[Record]) -> RenderableType:
     by_interval: dict[int, dict[str, Record]] = {}
-    for record in records:
+    for record in (record for record in records if record["interval"]):
         by_interval.setdefault(record["interval"], {})[record["method"]] = record
-    best = next(record for record in records if record["best"])
+    best = verdicts.best_of(records)
+    shown = by_interval[best["interval"] or next(iter(by_interval))]
     return Group(
-        _weights(by_interval[best["interval"]]),
+        _weights(shown),
         "",
         _by_interval("Correlation of weight with time (*: p < 0.05)", by_interval, _LEARNT, _r),
         *_correlation_curves(by_interval),
         "",
         _by_interval(
-            f"Success from {best['trial_until']} on, fitted before it (*: the choice)",
+            f"Success from {best['trial_until']} on, refitted each night (*: the choice)",
             by_interval,
-            (*by_interval[best["interval"]], "unstaged"),
+            (*shown, verdicts.UNSTAGED),
             _success,
         ),
-        "",
-        plain(verdict, "bold"),
+        plain(verdicts.on_weights(best), "bold"),
+        *(_freshness(best["freshness"]) if best["freshness"] else ()),
     )
+
+
+def _freshness(freshness: Record) -> Iterator[RenderableType]:
+    clicks = f"{freshness['clicks']:,} clicks since {freshness['since']}"
+    for field, heading, sentence in (
+        ("by_age", "list's age", verdicts.on_age),
+        ("by_stretch", "learnt from", verdicts.on_stretch),
+    ):
+        models, points = list(freshness["good_for"]), freshness[field]
+        table = new_table(heading, *models, numeric=[heading])
+        highest = max(point[model] for point in points for model in models) or 1
+        for point in points:
+            rates = (f"{point[m]:.3f} {bar(point[m] / highest, 24)}" for m in models)
+            table.add_row(f"{point['days']}d", *rates)
+        title = plain(f"Hit rate of a page's list on {clicks}", "bold")
+        yield from ("", title, table, plain(sentence(freshness), "bold"))
 
 
 def _weights(methods: dict[str, Record]) -> RenderableType:
@@ -70,7 +88,7 @@ def _r(records: dict[str, Record], method: str) -> str:
 
 
 def _success(records: dict[str, Record], method: str) -> str:
-    if method == "unstaged":
+    if method == verdicts.UNSTAGED:
         return _number(records["uniform"]["unstaged"]) + " "
     return _number(records[method]["success"]) + ("*" if records[method]["best"] else " ")
 

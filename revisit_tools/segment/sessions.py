@@ -1,53 +1,96 @@
-"""Sessions: runs of a user's visits with no long silence in them."""
+"""Sessions: runs of a user's visits with no long silence. Where one ends is decided only here."""
 
-from collections.abc import Iterator
-from typing import Protocol, TypeVar
+from array import array
+from itertools import repeat
+from math import inf
+from typing import NamedTuple
 
+from revisit_tools.stream.batch import Batch
 from revisit_tools.stream.errors import UsageError
-from revisit_tools.stream.record import LONGEST_GAP, Batch, Stream, peek, without_derived
-from revisit_tools.stream.times import HOUR, MINUTE
+from revisit_tools.stream.numbering import Numbering
+from revisit_tools.stream.streams import Stream, Visits, without_derived
+from revisit_tools.stream.times import DAY, HOUR, MINUTE
 
-# How often, in the stream's own time, a stage looks for sessions to forget.
-SWEEP_EVERY = 12 * HOUR
 GAP = 30 * MINUTE
+# No session outlasts this silence, which is what lets every stage forget old ones.
+LONGEST_GAP = DAY
+SURELY_OVER = LONGEST_GAP + 1  # after a silence this long, however the times are rounded
+
+_SWEEP_EVERY = 6 * HOUR  # of the stream's own time
 
 
-class _Session(Protocol):
-    latest: float
+class Places(NamedTuple):
+    """Where the visits of a batch stand."""
+
+    users: list[int]  # as ids
+    nths: list[int]  # which of its user's sessions each is in, from 1
+    opens: list[bool]  # whether it is that session's first
+    silent: list[int]  # users whose session cannot go on after this batch, and may be forgotten
 
 
-S = TypeVar("S", bound=_Session)
+class Sessions:
+    """Follows each user's session. Without a `gap`, a stream's own sessions are kept."""
+
+    def __init__(self, gap: float | None = None) -> None:
+        if gap is not None and not 0 <= gap <= LONGEST_GAP:
+            raise UsageError("--gap can be 24h at most")
+        self.users = Numbering()
+        self._gap, self._are_given = gap, None if gap is None else False
+        self._latest, self._numbers, self._counts = array("d"), array("q"), array("i")
+        self._open: set[int] = set()
+        self._next_sweep = -inf
+
+    def place(self, batch: Batch) -> Places:
+        """Follow the visits, and add `session` to them unless they have it."""
+        if not batch:
+            return Places([], [], [], [])
+        if self._are_given is None:
+            self._are_given = batch.has("session")
+        users, times = self.users.ids_of(batch.column("user")), batch.column("ts")
+        latest, numbers, counts = self._latest, self._numbers, self._counts
+        newcomers = len(self.users) - len(latest)
+        latest.extend([-inf] * newcomers)
+        numbers.extend([0] * newcomers)
+        counts.extend([0] * newcomers)
+        given = batch.column("session") if self._are_given else repeat(0)
+        gap = LONGEST_GAP if self._are_given else self._own_gap
+        nths, opens = list[int](), [False] * len(users)
+        for user, ts, number in zip(users, times, given, strict=False):
+            if ts - latest[user] > gap or number != numbers[user]:
+                counts[user] += 1
+                numbers[user], opens[len(nths)] = number, True
+                self._open.add(user)
+            latest[user] = ts
+            nths.append(counts[user])
+        if not self._are_given:
+            batch.add("session", nths)
+        return Places(users, nths, opens, self._sweep(times[-1]))
+
+    def at(self, user: int, ts: float) -> tuple[int, bool]:
+        """Which session of the user's a visit at that time would be in, and if it would open it."""
+        opens = ts - self._latest[user] > self._own_gap
+        return self._counts[user] + opens, opens
+
+    @property
+    def _own_gap(self) -> float:
+        return GAP if self._gap is None else self._gap
+
+    def _sweep(self, now: float) -> list[int]:
+        if now < self._next_sweep:
+            return []
+        self._next_sweep, latest = now + _SWEEP_EVERY, self._latest
+        oldest = now - SURELY_OVER
+        silent = [user for user in self._open if latest[user] < oldest]
+        self._open.difference_update(silent)
+        return silent
 
 
-def sessionize(stream: Stream, *, gap: float = GAP) -> Iterator[Batch]:
+def sessionize(stream: Visits, *, gap: float = GAP) -> Stream:
     """Add `session`, which goes up when a user was silent for more than `gap` seconds."""
-    if not 0 <= gap <= LONGEST_GAP:
-        raise UsageError("--gap can be 24h at most")
-    return _number_sessions(without_derived(stream, "session"), gap)
+    sessions = Sessions(gap)
 
+    def numbered(batch: Batch) -> Batch:
+        sessions.place(batch)
+        return batch
 
-def with_sessions(stream: Stream) -> Iterator[Batch]:
-    """The stream, sessionized with the default gap unless it has sessions already."""
-    first, batches = peek(stream)
-    lacking = first and first.get("session") is None
-    yield from _number_sessions(batches, GAP) if lacking else batches
-
-
-def pop_silent(sessions: dict[str, S], now: float) -> list[S]:
-    """Take out the sessions that cannot go on, because they have been silent too long."""
-    silent = [user for user, session in sessions.items() if now - session.latest > LONGEST_GAP]
-    return [sessions.pop(user) for user in silent]
-
-
-def _number_sessions(stream: Stream, gap: float) -> Iterator[Batch]:
-    users: dict[str, tuple[float, int]] = {}
-    never = (float("-inf"), 0)
-    for batch in stream:
-        for visit in batch:
-            user, ts = visit["user"], visit["ts"]
-            latest, number = users.get(user, never)
-            if ts - latest > gap:
-                number += 1
-            users[user] = ts, number
-            visit["session"] = number
-        yield batch
+    return Stream(map(numbered, without_derived(stream, "session")))

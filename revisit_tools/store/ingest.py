@@ -13,21 +13,18 @@ from revisit_tools.sources.options import Keywords, Options
 from revisit_tools.sources.records import to_json_lines
 from revisit_tools.store.sources import read_all
 from revisit_tools.stream.files import Source
-from revisit_tools.stream.jsonl import decode
-from revisit_tools.stream.record import Batch
-
-_BATCH_BYTES = 1 << 16
+from revisit_tools.stream.jsonl import from_lines
+from revisit_tools.stream.streams import Stream
 
 log = logging.getLogger(__name__)
 
 
-def ingest(*sources: Source, **options: Unpack[Keywords]) -> Iterator[Batch]:
+def ingest(*sources: Source, **options: Unpack[Keywords]) -> Stream:
     """Visits from files, folders, stores, browsers by name, or stdin (`-`, and the default).
 
     The options are those of the command, with dates as Unix seconds.
     """
-    chunks = ingest_lines(sources, Options(**options))
-    return decode(piece for chunk in chunks for piece in _batch_sized(chunk))
+    return from_lines(ingest_lines(sources, Options(**options)))
 
 
 def ingest_lines(
@@ -46,11 +43,3 @@ def ingest_lines(
             "no line is a visit%s",
             "; robots are kept with --keep-robots" * bool(ledger.dropped["robot"]),
         )
-
-
-def _batch_sized(chunk: bytes) -> Iterator[bytes]:
-    start = 0
-    while start < len(chunk):
-        end = chunk.find(b"\n", start + _BATCH_BYTES) + 1 or len(chunk)
-        yield chunk[start:end]
-        start = end

@@ -1,7 +1,7 @@
 """The steps of `ingest`, cut so that files can be read apart and users finished apart."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple, TypeAlias
+from collections.abc import Sequence
+from typing import TypeAlias
 
 import polars as pl
 
@@ -14,17 +14,10 @@ from revisit_tools.sources.records import to_json_lines
 from revisit_tools.sources.rows import ORDER, ROW, to_seconds
 from revisit_tools.sources.timeline import timeline_of
 from revisit_tools.store.sources import rows_of
-from revisit_tools.stream.jsonl import decode
-from revisit_tools.stream.record import Batch, sliced
+from revisit_tools.stream.jsonl import from_lines
+from revisit_tools.stream.streams import Stream
 
 Frames: TypeAlias = list[pl.DataFrame]
-
-
-class Sightings(NamedTuple):
-    """Places in the whole stream, which no shard sees."""
-
-    of_url: dict[str, list[int]]  # the last before a date, and all from it on
-    of_shard: dict[int, list[int]]  # all from the date on
 
 
 def split(place: Place, options: Options, shards: int) -> tuple[Ledger, *tuple[Frames, ...]]:
@@ -47,22 +40,15 @@ def visits_of_shard(parts: Sequence[Frames], facts: Facts, options: Options) -> 
         return list(finish(timeline.windows(), facts, options))
 
 
-def as_stream(visits: Frames) -> Iterator[Batch]:
-    return sliced(decode(map(to_json_lines, visits)), 0, None)
+def as_stream(visits: Frames) -> Stream:
+    return from_lines(map(to_json_lines, visits))
 
 
-def sighted(visits: Frames, shard: int, date: float) -> Frames:
-    """One shard's part of the `Sightings`."""
-    if not visits:
-        return []
-    is_later = to_seconds(pl.col("ts")) >= date
-    rows = pl.concat(visits).filter(is_later | pl.col("url").is_last_distinct().over(is_later))
-    return [rows.select("url", *ORDER, shard=pl.when(is_later).then(shard))]
+def before(visits: Frames, date: float) -> Frames:
+    return [rows.filter(to_seconds(pl.col("ts")) < date) for rows in visits]
 
 
-def sightings(parts: Sequence[Frames]) -> Sightings:
-    if not (frames := [rows for part in parts for rows in part]):
-        return Sightings({}, {})
-    rows = pl.concat(frames).sort(ORDER).with_row_index(offset=1)
-    of_url, of_shard = (dict(rows.group_by(by).agg("index").iter_rows()) for by in ("url", "shard"))
-    return Sightings(of_url, of_shard)
+def merged(by_shard: Sequence[Frames]) -> Frames:
+    """In the order of the whole stream."""
+    frames = [rows for visits in by_shard for rows in visits]
+    return list(pl.concat(frames, how="diagonal").sort(ORDER).iter_slices()) if frames else []

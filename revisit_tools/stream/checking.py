@@ -1,75 +1,105 @@
 """What makes a stream valid."""
 
+import codecs
 import re
-from collections.abc import Callable
-from typing import Any, Literal
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import Any
 
 import msgspec
+import orjson
+from msgspec import UNSET
 
+from revisit_tools.stream.batch import LINE_END, Batch
 from revisit_tools.stream.errors import DataError
-from revisit_tools.stream.record import TRANSITIONS, Batch
+from revisit_tools.stream.record import SEGMENT_FIELDS, TRANSITIONS, Fields, Visit
 
-# Each field's type, and the words for it.
-_FIELDS: dict[str, tuple[Any, str]] = {
-    "ts": (float, "a number of Unix seconds"),
-    "user": (str, "text"),
-    "url": (str, "text"),
-    "title": (str, "text"),
-    "referrer": (str, "text"),
-    "transition": (Literal[TRANSITIONS], f"one of {', '.join(TRANSITIONS)}"),
-    "session": (int, "a whole number"),
-    "trail": (int, "a whole number"),
-    "start": (bool, "true or false"),
-    "offers": (dict[str, dict[str, list[str] | None] | None], 'like {"next": {"mine": ["/a"]}}'),
-    "scores": (dict, "an object"),
-    "reasons": (dict, "an object"),
+_KINDS = {
+    "ts": "a number of Unix seconds",
+    "transition": f"one of {', '.join(TRANSITIONS)}",
+    "session": "a whole number",
+    "trail": "a whole number",
+    "start": "true or false",
+    "offers": 'like {"next": {"mine": ["/a"]}}',
+    "padded": 'like {"next": {"mine": 2}}',
+    "scores": "an object",
+    "reasons": "an object",
 }
-_NAMED_FIELD = re.compile(r"`\$\[0\]\.(\w+)|required field `(\w+)")
+_NAMED_FIELD = re.compile(r"`\$\.(\w+)|required field `(\w+)")
+_MISSING = '"{}" is missing; every visit needs it (pipe other input through ingest)'
 _YEAR_1900, _YEAR_10000 = -2208988800, 253402300800
+_DECODER = msgspec.json.Decoder(Fields)
 
 
 class Checker:
-    """Checks the batches of one stream in turn."""
+    """Makes the batches of one stream in turn, or raises about the first bad visit."""
 
     def __init__(self) -> None:
-        self._schema: Any = None
+        self._brought: list[str] | None = None  # the first visit decides
         self._latest = float("-inf")
 
-    def check(self, batch: list[Any], place: Callable[[int], str]) -> Batch:
-        """Return the batch, or raise about its first bad visit, which `place` locates by index."""
-        if batch and self._fault(batch):
-            for index, visit in enumerate(batch):
-                if fault := self._fault([visit]):
-                    raise DataError(f"{place(index)}: {fault}")
-        return batch
+    def of_lines(self, chunk: bytes, name: str, numbers: range) -> Batch:
+        """`numbers` are those of the lines that end in the chunk."""
+        with suppress(ValueError, RecursionError):
+            if not chunk.isascii():
+                chunk.decode()  # msgspec does not look into the fields that it skips
+            *lines, rest = chunk.split(LINE_END)
+            if len(lines) == len(numbers) and not rest:
+                visits = _DECODER.decode_lines(chunk)
+            else:
+                lines = [line for line in map(bytes.strip, chunk.split(b"\n")) if line]
+                visits, lines = list(map(_DECODER.decode, lines)), [line[:-1] for line in lines]
+            if len(visits) == len(lines) and not self._fault(batch := Batch(visits, lines=lines)):
+                return batch
+        raise self._first_fault(_parsed(chunk, name, numbers.start))
 
-    def _fault(self, batch: list[Any]) -> str | None:
+    def of_dicts(self, visits: list[Visit], first: int) -> Batch:
+        with suppress(msgspec.ValidationError):
+            batch = Batch(msgspec.convert(visits, list[Fields]), dicts=visits)
+            if not self._fault(batch):
+                return batch
+        raise self._first_fault((f"visit {n}", visit) for n, visit in enumerate(visits, first))
+
+    def _first_fault(self, placed: Iterable[tuple[str, Any]]) -> DataError:
+        place = "the input"
+        for place, visit in placed:
+            try:
+                fault = self._fault(Batch([msgspec.convert(visit, Fields)]))
+            except msgspec.ValidationError as error:
+                fault = _in_words(error, visit)
+            if fault:
+                return DataError(f"{place}: {fault}")
+        return DataError(f"{place}: this line, or one shortly before it, is nested too deep")
+
+    def _fault(self, batch: Batch) -> str | None:
         """What is wrong. The words are exact for a batch of one."""
-        self._schema = self._schema or _schema_like(batch[0])
-        try:
-            times = [visit.ts for visit in msgspec.convert(batch, self._schema)]
-        except msgspec.ValidationError as error:
-            return _in_words(error, batch[0])
+        if not batch:
+            return None
+        if self._brought is None:
+            self._brought = list(filter(batch.has, SEGMENT_FIELDS))
+        for field in self._brought:
+            if not {None, UNSET}.isdisjoint(batch.column(field)):
+                return _MISSING.format(field)
+        times = batch.column("ts")
         if times[0] < self._latest or times != sorted(times):
             return "this visit is earlier than the one before; pipe the input through ingest"
         if not _YEAR_1900 <= times[0] <= times[-1] < _YEAR_10000:
-            return (
-                f'"ts" must be in Unix seconds, not {batch[0]["ts"]}; ingest converts other units'
-            )
+            return f'"ts" must be in Unix seconds, not {times[0]}; ingest converts other units'
         self._latest = times[-1]
         return None
 
 
-def _schema_like(first: Any) -> Any:
-    """The first visit decides which fields the stream brings, and which are to be derived."""
-    required = {"ts", "user", "url"}
-    if isinstance(first, dict):
-        required |= {name for name in ("session", "trail", "start") if first.get(name) is not None}
-    fields: list[Any] = [
-        (name, kind) if name in required else (name, kind | None, None)
-        for name, (kind, _) in _FIELDS.items()
-    ]
-    return list[msgspec.defstruct("Visit", fields, kw_only=True, gc=False)]  # type: ignore[misc]
+def _parsed(chunk: bytes, name: str, first_line: int) -> Iterator[tuple[str, Any]]:
+    for number, line in enumerate(chunk.split(b"\n"), first_line):
+        place = f"{name}, line {number}"
+        try:
+            if line.strip():
+                yield place, orjson.loads(line)
+        except orjson.JSONDecodeError as error:
+            advice = "raw logs, histories and tables go through ingest first"
+            if chunk.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+                advice = "the file is UTF-16, so save it as UTF-8"
+            raise DataError(f"{place}: not a line of JSON ({error.msg}); {advice}") from None
 
 
 def _in_words(error: msgspec.ValidationError, visit: Any) -> str:
@@ -77,5 +107,5 @@ def _in_words(error: msgspec.ValidationError, visit: Any) -> str:
         return "this is not a JSON object; each line must hold one visit"
     field = named[1] or named[2]
     if visit.get(field) is None:
-        return f'"{field}" is missing; every visit needs it (pipe other input through ingest)'
-    return f'"{field}" must be {_FIELDS[field][1]}, not {visit[field]!r:.60}'
+        return _MISSING.format(field)
+    return f'"{field}" must be {_KINDS.get(field, "text")}, not {visit[field]!r:.60}'

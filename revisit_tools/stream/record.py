@@ -1,47 +1,43 @@
-"""The record that every stage reads and writes: one visit, as orjson's dict."""
+"""The record that every stage reads and writes: one visit."""
 
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias, TypeVar
 
-from revisit_tools.stream.times import DAY
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 Record: TypeAlias = dict[str, Any]
 Visit: TypeAlias = Record
-Batch: TypeAlias = list[Visit]
-Stream: TypeAlias = Iterable[Batch]
 
 TRANSITIONS = ("typed", "bookmark", "search", "external", "link", "form", "reload", "back")
 INGESTED_FIELDS = ("ts", "user", "url", "title", "referrer", "transition")
-DERIVED_FIELDS = ("session", "trail", "start", "offers", "scores", "reasons")
+SEGMENT_FIELDS = ("session", "trail", "start")
+OFFER_FIELDS = ("offers", "padded", "scores", "reasons")
+# Each is worked out from those before it.
+DERIVED_FIELDS = (*SEGMENT_FIELDS, *OFFER_FIELDS)
+# Verdicts that ingest drew from the whole log, later lines included. No model may see them.
+HINDSIGHT_FIELDS = ("standing",)
 
-# No session outlasts this silence, which is what lets every stage forget old ones.
-LONGEST_GAP = DAY
-
-
-def visits_of(stream: Stream) -> Iterator[Visit]:
-    return chain.from_iterable(stream)
-
-
-def sliced(stream: Stream, start: int, stop: int | None) -> Iterator[Batch]:
-    """Some of the visits, as `islice` takes them."""
-    visits = islice(visits_of(stream), start, stop)
-    return iter(lambda: list(islice(visits, 512)), [])
-
-
-def peek(stream: Stream) -> tuple[Visit | None, Iterator[Batch]]:
-    """The first visit, if there is one, and the whole stream."""
-    batches = iter(stream)
-    for batch in filter(None, batches):
-        return batch[0], chain([batch], batches)
-    return None, batches
+T = TypeVar("T")
+ByTaskAndLabel: TypeAlias = dict[str, dict[str, T | None] | None]
+_Number: TypeAlias = Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)]
+if TYPE_CHECKING:
+    _Transition: TypeAlias = str
+else:
+    _Transition = Literal[TRANSITIONS]
 
 
-def without_derived(stream: Stream, rewritten: str) -> Iterator[Batch]:
-    """Remove the fields that were worked out from the one about to be rewritten."""
-    derived = set(DERIVED_FIELDS[DERIVED_FIELDS.index(rewritten) + 1 :])
-    for batch in stream:
-        for field in derived & set().union(*batch):
-            for visit in batch:
-                visit.pop(field, None)
-        yield batch
+class Fields(Struct, gc=False):
+    """The fields that stages know. A derived one is UNSET if its line does not even name it."""
+
+    ts: _Number | float
+    user: str
+    url: str
+    title: str | None = None
+    referrer: str | None = None
+    transition: _Transition | None = None
+    session: _Number | UnsetType | None = UNSET
+    trail: _Number | UnsetType | None = UNSET
+    start: bool | UnsetType | None = UNSET
+    offers: ByTaskAndLabel[list[str]] | UnsetType | None = UNSET
+    padded: ByTaskAndLabel[Annotated[int, Meta(ge=0, lt=2**31)]] | UnsetType | None = UNSET
+    scores: dict[str, Any] | UnsetType | None = UNSET
+    reasons: dict[str, Any] | UnsetType | None = UNSET

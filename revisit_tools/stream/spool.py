@@ -3,26 +3,50 @@
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
-from revisit_tools.stream.jsonl import decode, encode
-from revisit_tools.stream.record import Batch, Stream
+from revisit_tools.stream.batch import Batch
+from revisit_tools.stream.jsonl import from_lines
+from revisit_tools.stream.streams import Stream, Visits, batches_of
+
+
+class _Chunk(NamedTuple):
+    visits: range
+    offset: int
+    size: int
 
 
 class Spool:
-    """Every reading gives fresh dicts, so a stage may change them."""
+    def __init__(self, file: BinaryIO) -> None:
+        self._file, self._chunks = file, list[_Chunk]()
+        self.visits = 0
 
-    def __init__(self, stream: Stream, file: BinaryIO) -> None:
-        self._file = file
-        self._sizes = [file.write(chunk) for chunk in encode(stream)]
+    def add(self, batch: Batch) -> None:
+        visits, self.visits = range(self.visits, self.visits + len(batch)), self.visits + len(batch)
+        self._chunks.append(
+            _Chunk(visits, self._file.seek(0, 2), self._file.write(batch.encoded()))
+        )
 
-    def __iter__(self) -> Iterator[Batch]:
-        self._file.seek(0)
-        return decode(map(self._file.read, self._sizes))
+    def read(self, start: int = 0, stop: int | None = None) -> Stream:
+        """The visits from one place in the stream to another, as a slice takes them."""
+        return from_lines(self._lines(start, self.visits if stop is None else stop))
+
+    def _lines(self, start: int, stop: int) -> Iterator[bytes]:
+        for visits, offset, size in self._chunks:
+            if start < visits.stop and visits.start < stop:
+                self._file.seek(offset)
+                chunk = self._file.read(size)
+                if visits.start < start or stop < visits.stop:
+                    wanted = slice(max(start - visits.start, 0), stop - visits.start)
+                    chunk = b"\n".join([*chunk.split(b"\n")[:-1][wanted], b""])
+                yield chunk
 
 
 @contextmanager
-def spooled(stream: Stream) -> Iterator[Spool]:
+def spooled(stream: Visits = ()) -> Iterator[Spool]:
     """The file is private and has no name, so no way of ending can leave it behind."""
     with tempfile.TemporaryFile() as file:
-        yield Spool(stream, file)
+        spool = Spool(file)
+        for batch in batches_of(stream):
+            spool.add(batch)
+        yield spool

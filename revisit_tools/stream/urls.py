@@ -2,7 +2,7 @@
 
 import re
 
-_PARTS = re.compile(r"(?:[A-Za-z][A-Za-z0-9+.-]*://([^/?]*))?(.*)", re.DOTALL)
+_PARTS = re.compile(r"(?:[A-Za-z][A-Za-z0-9+.-]*://([^/?#]*))?(.*)", re.DOTALL)
 
 
 def split_url(url: str) -> tuple[str, str]:

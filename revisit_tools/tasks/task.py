@@ -1,39 +1,33 @@
-"""What a task consists of."""
+"""What a task consists of. It is stated here once, as data, for models and scores alike."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
-from operator import attrgetter
-from typing import TypeAlias
+from enum import IntFlag
+from typing import Literal
 
-from revisit_tools.tasks.context import Context, History
-
-# A visit's place in its session, the test of a hit (valid until the next case), and how many URLs
-# the answer had to be among, or None if it could be any.
-Case: TypeAlias = tuple[int, Callable[[str], bool], int | None]
+ANY_LATER = 2**31 - 1
 
 
-class Past:
-    """A user's finished sessions, as far as they decide what counts as a case."""
+class Barred(IntFlag):
+    """The URLs that are never offered, and never a hit."""
 
-    __slots__ = ("start_count", "started")
-
-    def __init__(self) -> None:
-        self.started: dict[str, bool] = {}  # every URL visited, and whether it ever began a trail
-        self.start_count = 0
-
-
-Cases: TypeAlias = Callable[[Sequence[str], Sequence[int], Sequence[bool], Past], Iterator[Case]]
+    NOTHING = 0
+    THIS_URL = 1
+    TRAIL_PREVIOUS = 2  # the URL of the visit before this one in its trail
+    SESSION = 4  # every URL of the session so far
 
 
 @dataclass(frozen=True)
 class Task:
+    """The answers to a visit are the URLs that come some `steps` after it, less those barred.
+
+    A visit that has an answer is a case.
+    """
+
     name: str
     question: str
-    # Finds the cases of a whole session, given its URLs, trail numbers and start marks.
-    cases: Cases
-    barred: Callable[[Context], Collection[str]]
-    # Offers are made before each trail start is seen, rather than after each visit.
+    steps: tuple[int, int]  # the fewest and the most
+    within: Literal["session", "trail"] = "session"
+    barred: Barred = Barred.NOTHING
+    revisits_only: bool = False  # an answer must be a URL that the user had visited before
+    # Only trail starts count as visits, and each is asked about before it is seen.
     before_start: bool = False
-    # What `recent` offers, latest first, and what breaks ties.
-    latest: Callable[[History], Iterator[str]] = History.latest_urls
-    recency: Callable[[History], Callable[[str], int]] = attrgetter("last_seen")

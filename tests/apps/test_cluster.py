@@ -54,6 +54,7 @@ def scheduler(tmp_path):
         ("blend,markov,nb", "--scope user -k 2", "--since 2026-01-20"),
         ("markov,nb,recent", FREEZE, "--against nb"),
         ("nb", f"{FREEZE} --weights weights", ""),
+        ("blend,frecency", f"{FREEZE} --scope site --task start,path", "--measure mrr --by user"),
     ],
 )
 def test_local_processes_give_the_pipes_scores(logs, models, options, scoring):
@@ -82,7 +83,6 @@ def test_a_scheduler_gives_the_pipes_scores(logs, scheduler, killing):
     ("arguments", "code", "message"),
     [
         ("all --model blend", 2, "blend learns from all users in order"),
-        (f"all --model st-fr --scope site {FREEZE}", 2, "st-fr scope=site learns"),
         ("all --model markov", 2, "add --freeze"),
         ("-", 2, "name the files"),
         ("gone.log", 1, "No such file"),
@@ -93,3 +93,14 @@ def test_what_it_cannot_do_is_refused_by_name(logs, arguments, code, message):
     done = run(f"revisit cluster {arguments}", cwd=logs)
     assert (done.returncode, done.stderr.count("revisit cluster: ")) == (code, 1)
     assert message in done.stderr
+
+
+def test_a_killed_local_worker_is_one_message(logs):
+    (logs / "dies.py").write_text(
+        "import os, revisit_tools\n"
+        "class Dies(revisit_tools.Model):\n"
+        "    observe = scores = lambda *_: os.kill(os.getpid(), 9)\n"
+    )
+    done = run("revisit cluster all --model dies.py:Dies", cwd=logs)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    assert "a worker was killed" in done.stderr

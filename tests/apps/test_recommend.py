@@ -4,7 +4,7 @@ import orjson
 import pytest
 
 from revisit_tools import batched, recommend
-from revisit_tools.apps.prefetch import INDEX, file_of
+from revisit_tools.apps.links.prefetch import INDEX, file_of
 from tests.helpers import records, run
 from tests.histories import DAY, T0, crowd, history, only, predicted
 

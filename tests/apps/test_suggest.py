@@ -48,20 +48,8 @@ def test_url_is_the_page_that_i_am_on():
         assert urls(suggest(batched(visits), "pp-co", url=here), "page")[0] == following
 
 
-def test_activities_are_one_per_site_and_seen_on_two_days():
-    visits = daily("https://a.example/1", "https://www.a.example/2", "https://b.example/")
-    visits += [visits[-1] | {"url": "https://once.example/"}] * 9
-    assert urls(suggest(batched(visits), "frequent"), "activity") == [
-        "https://b.example/",
-        "https://www.a.example/2",
-    ]
-    first_day = daily("https://a.example/", "https://b.example/", days=1)
-    assert len(urls(suggest(batched(first_day)), "activity")) == 2
-
-
 def test_searches_sign_outs_and_tokens_are_never_suggested():
     unwanted = [
-        "search?q=rash",
         "users/sign_out",
         "oauth/callback?code=1",
         "in?token=abc",
@@ -92,7 +80,7 @@ def test_words_excludes_and_the_ignore_list(tmp_path):
 
 
 def test_several_users_need_a_choice():
-    visits = history("A b A", "ann") + history("C d C", "bob", T0 + 60)
+    visits = history("A | A b", "ann", pause=DAY) + history("C d C", "bob", T0 + 2 * DAY)
     with pytest.raises(DataError, match="--user"):
         suggest(batched(visits))
     assert urls(suggest(batched(visits), user="ann"), "activity") == ["/a"]

@@ -1,6 +1,6 @@
 import pytest
 
-from revisit_tools.apps.url_rules import is_one_time, is_publishable, is_search, only_reads
+from revisit_tools.apps.links.url_rules import is_one_time, is_publishable, is_search, only_reads
 
 
 @pytest.mark.parametrize(

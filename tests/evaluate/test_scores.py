@@ -3,7 +3,7 @@ from statistics import mean
 
 import ir_measures
 import pytest
-from ir_measures import RR, Success
+from ir_measures import RR, Success, nDCG
 
 from revisit_tools import batched, cases, score, visits_of
 from revisit_tools.tasks import TASKS
@@ -36,10 +36,11 @@ def test_scores_agree_with_ir_measures(task, seed):
     }
     for row in score(batched(visits), k=[1, 3]):
         k = row["k"]
-        theirs = ir_measures.calc_aggregate([Success @ k, RR @ k], qrels, lists)
+        theirs = ir_measures.calc_aggregate([Success @ k, RR @ k, nDCG @ k], qrels, lists)
         assert row["cases"] == len(found)
         assert row["pooled"] == pytest.approx(theirs[Success @ k], abs=1e-6)
         assert row["mrr"] == pytest.approx(theirs[RR @ k], abs=1e-6)
+        assert row["ndcg"] == pytest.approx(theirs[nDCG @ k], abs=1e-6)
         by_user = defaultdict(list)
         for visit, urls, answers in found:
             by_user[visit["user"]].append(bool(answers & set(urls[:k])))
@@ -89,13 +90,58 @@ def test_groups_and_since():
     assert pooled("user", since=T0 + DAY) == {"me": 0}
 
 
-def test_cases_are_flat_rows_that_add_up_to_the_score():
+def test_cases_are_rows_that_add_up_to_the_score():
     visits = predicted(random_history(0), "markov", "recent")
     rows = list(visits_of(cases(batched(visits))))
     for row in score(batched(visits)):
         hits = [case["hit"] for case in rows if case["model"] == row["model"]]
         assert (len(hits), mean(hits)) == (row["cases"], pytest.approx(row["pooled"], abs=1e-6))
-    assert not any(isinstance(value, dict | list) for case in rows for value in case.values())
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_each_case_has_its_answers_and_offers(task):
+    visits = predicted(random_history(2), "random", task=task)
+    found = sorted(
+        (v["user"], v["ts"], urls, sorted(hits)) for v, urls, hits in judged(visits, task)
+    )
+    rows = visits_of(cases(batched(visits)))
+    assert sorted((r["user"], r["ts"], r["offers"], sorted(r["answers"])) for r in rows) == found
+
+
+@pytest.mark.parametrize("by", [None, "user", "week"])
+def test_the_size_of_blocks_changes_nothing(by, monkeypatch):
+    visits = predicted(random_history(5, 900, users=14, urls=20), "frequent", task=list(TASKS))
+
+    def results(size):
+        return score(batched(visits, size), by=by), list(visits_of(cases(batched(visits, size))))
+
+    whole = results(1000)
+    monkeypatch.setattr("revisit_tools.evaluate.sessions._BLOCK_VISITS", 10)
+    assert results(7) == whole
+
+
+def test_coverage_popularity_and_padding():
+    visits = offering(history("A b a c d"), m=["/a", "/b", "/unseen"])
+    visits = [visit | {"padded": {"next": {"m": 2}}} for visit in visits]
+    (row,) = score(batched(visits))
+    assert (row["coverage"], row["popularity"]) == (2 / 4, (2 + 1 + 0) / 3)
+    assert (row["pooled"], row["unpadded"], row["padded"]) == (2 / 4, 1 / 4, pytest.approx(2 / 3))
+
+
+def test_the_test_is_of_the_chosen_measure():
+    """`light` serves the many who click once, and `recent` the few who click all day."""
+    visits = crowd(*["a b"] * 40, *["c d " * 20] * 12)
+    visits = offering(visits, light=["/b"], recent=["/c", "/d"])
+    by_measure = {
+        m: score(batched(visits), measure=m)[0] for m in ("success", "pooled", "mrr", "ndcg")
+    }
+    assert by_measure.pop("success")["difference"] == pytest.approx((40 - 12) / 52)
+    for measure, row in by_measure.items():
+        recent = score(batched(visits))[1]
+        assert row["difference"] == pytest.approx(row[measure] - recent[measure], abs=1e-5)
+        assert (row["measure"], row["difference"] < 0, row["p"] < 0.05) == (measure, True, True)
+        assert row["low"] < row[measure] < row["high"]
+    assert "mrr less that of recent" in run("score --measure mrr --as table", visits).stdout
 
 
 def test_models_are_compared_with_recent_or_the_one_named():

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
+from scipy.stats import pearsonr
 
 from revisit_tools import batched, score
-from revisit_tools.evaluate.significance import holm, interval_of_mean
+from revisit_tools.evaluate.significance import correlation, holm, interval_of_ratio
 from tests.histories import DAY, T0, history
 
 
@@ -26,12 +27,18 @@ def test_the_paired_test_rejects_equal_models_about_5_percent_of_the_time(users,
     assert 0.02 < np.mean(np.array(p_values) < 0.05) < 0.08
 
 
-@pytest.mark.parametrize("users", [10, 60])
+@pytest.mark.parametrize("users", [10, 60, 2500])
 def test_intervals_cover_the_truth_about_95_percent_of_the_time(users):
     rng = np.random.default_rng(2)
-    intervals = [interval_of_mean(rng.beta(3, 7, users)) for _ in range(600)]
+    intervals = [interval_of_ratio(rng.beta(3, 7, users), np.ones(users)) for _ in range(600)]
     assert 0.92 < np.mean([low <= 0.3 <= high for low, high in intervals]) < 0.98
 
 
 def test_holms_correction():
     assert holm([0.04, 0.01, 0.03, 0.9]) == pytest.approx([0.09, 0.04, 0.09, 0.9])
+
+
+@pytest.mark.parametrize("count", [3, 4, 9, 60])
+def test_a_correlations_p_agrees_with_scipy(count):
+    xs, ys = np.random.default_rng(count).random((2, count))
+    assert correlation(xs, xs + ys) == pytest.approx(tuple(pearsonr(xs, xs + ys)), abs=1e-6)

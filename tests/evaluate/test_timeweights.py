@@ -6,8 +6,8 @@ from operator import itemgetter
 import pytest
 
 from revisit_tools import DataError, batched, read, sessionize, timeweights, visits_of
-from revisit_tools.evaluate.stages.methods import rank_agreement
-from revisit_tools.evaluate.stages.timeweights import trend
+from revisit_tools.time_weights.methods import rank_agreement
+from revisit_tools.time_weights.study import trend
 from tests.helpers import records, run, shared
 from tests.histories import DAY, T0, history, random_history
 
@@ -49,7 +49,7 @@ def test_em_recovers_planted_weights():
 
 def test_planted_drift_is_found():
     best = best_of(site(60, lambda day, rng: day // 5), intervals=[2, 5])
-    assert best["method"] != "uniform"
+    assert best["method"] not in ("uniform", "unstaged")
     assert best["weights"][0] == max(best["weights"])
 
 
@@ -57,9 +57,9 @@ def test_planted_drift_is_found():
 @pytest.mark.parametrize(
     "sessions_on", [lambda day: 30, lambda day: int(1.09**day)], ids=["level", "growing"]
 )
-def test_without_drift_it_stays_with_uniform(sessions_on, seed):
+def test_without_drift_it_stays_with_no_stages(sessions_on, seed):
     visits = site(60, lambda day, rng: rng.choice((1, 1, 2, 3, 4, 5)), sessions_on, seed)
-    assert best_of(visits)["method"] == "uniform"
+    assert best_of(visits)["method"] == "unstaged"
 
 
 def test_a_real_log_with_shuffled_dates_shows_no_drift():
@@ -69,12 +69,12 @@ def test_a_real_log_with_shuffled_dates_shows_no_drift():
     for session in rng.sample([list(session) for _, session in by_user], 12_000):
         begin = T0 + rng.randrange(150 * DAY)
         shuffled += [visit | {"ts": begin + step} for step, visit in enumerate(session)]
-    assert best_of(sorted(shuffled, key=itemgetter("ts")))["method"] == "uniform"
+    assert best_of(sorted(shuffled, key=itemgetter("ts")))["method"] == "unstaged"
 
 
 def test_an_outage_weighs_nothing_and_gives_no_nan():
     visits = site(12, lambda day, rng: 1, lambda day: 0 if day in (6, 7) else 40)
-    for row in records("timeweights --interval 2d", visits):
+    for row in records("timeweights --interval 2d", visits)[:-1]:
         assert (row["stages"][1]["visits"], row["weights"][1]) == (0, 0)
         assert sum(row["weights"]) == pytest.approx(1)
 
@@ -83,14 +83,15 @@ def test_predict_reproduces_the_trial(tmp_path):
     visits = site(30, lambda day, rng: day // 5)
     rows = records("timeweights --interval 3d | tee weights", visits, cwd=tmp_path)
     (best,) = [row for row in rows if row["best"]]
-    command = f"predict nb --weights weights --freeze {best['trial_until']} | score"
+    command = "predict nb --weights weights | score"
     assert records(command, visits, cwd=tmp_path)[0]["success"] == best["success"]
 
 
 def test_the_table_has_charts_and_a_verdict():
     table = run("timeweights --as table", site(60, lambda day, rng: day // 5)).stdout
     assert "█" in table
-    assert "Weighting by time helps here" in table
+    assert "Weighting by time helps nb here" in table
+    assert "Published lists " in table
 
 
 @pytest.mark.parametrize(
@@ -126,9 +127,50 @@ def test_a_stage_with_visits_but_no_pairs_is_weighed():
     assert weights["latest"] == [1, 0, 0, 0]
 
 
-def test_a_gain_is_over_the_better_of_uniform_and_unstaged():
-    visits = site(40, lambda day, rng: day // 5, lambda day: int(1.15**day))
-    rows = {row["method"]: row for row in timeweights(batched(visits), intervals=[4])}
-    em = rows["em"]
-    assert em["unstaged"] > rows["uniform"]["success"]
-    assert em["gain"] == pytest.approx(em["success"] - em["unstaged"], abs=1e-5)
+def test_the_choice_is_never_worse_than_no_stages(tmp_path):
+    visits = site(40, lambda day, rng: 1, lambda day: int(1.15**day))
+    rows = records("timeweights --interval 4d | tee weights", visits, cwd=tmp_path)
+    for row in rows[:-1]:
+        assert row["gain"] == pytest.approx(row["success"] - row["unstaged"], abs=1e-5)
+    assert (rows[-1]["method"], rows[-1]["best"]) == ("unstaged", True)
+    weighted, plain = (
+        records(f"predict nb {flag} | score --since {rows[0]['trial_until']}", visits, cwd=tmp_path)
+        for flag in ("--weights weights", "")
+    )
+    assert weighted[0]["success"] == plain[0]["success"] == rows[-1]["success"]
+
+
+@pytest.mark.parametrize("ts", [5, T0 - 400 * DAY, T0 + 400 * DAY, 250_000_000_000])
+def test_one_wrong_date_changes_nothing(ts):
+    visits = site(20, lambda day, rng: day // 5)
+    wrong = sorted([*visits, {"ts": ts, "user": "x", "url": "/hall"}], key=itemgetter("ts"))
+
+    def figures(visits):
+        rows = timeweights(batched(visits))
+        return [(row["until"], [round(w, 9) for w in row["weights"]], row["best"]) for row in rows]
+
+    assert figures(wrong) == figures(visits)
+    assert "How fast the past goes stale" in run("revisit report", wrong).stdout
+
+
+def clicks(days, follower_on):
+    rng = random.Random(0)
+    return [
+        visit
+        for day in range(days)
+        for number in range(1600)
+        for page in [rng.randrange(40)]
+        for visit in history(
+            f"p{page} p{follower_on(day, page)} end",
+            f"{day} {number}",
+            T0 + day * DAY + number * 50,
+        )
+    ]
+
+
+def test_it_tells_how_soon_lists_go_stale_and_how_much_is_worth_learning_from():
+    daily = best_of(clicks(9, lambda day, page: f"{page}-{min(day, 7)}"))["freshness"]
+    steady = best_of(clicks(9, lambda day, page: page + 40))["freshness"]
+    assert (daily["good_for"]["blend"], steady["good_for"]["blend"]) == (0, 3)
+    assert [point["days"] for point in steady["by_age"]] == [0, 1, 3]
+    assert steady["enough"]["blend"] == 1

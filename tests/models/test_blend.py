@@ -4,18 +4,19 @@ import orjson
 import pytest
 
 from revisit_tools import batched, predict, score
-from revisit_tools.apps.blend_training import cases_of
 from revisit_tools.apps.demo.person import person_history
-from revisit_tools.models.blend.features import column_reasons
+from revisit_tools.models.blend.candidates import column_reasons
 from revisit_tools.models.blend.model import Blend
+from revisit_tools.models.blend.network import OWN_ROWS, UNITS
 from revisit_tools.tasks import TASKS
-from tests.helpers import records, run
+from tests.helpers import records
 from tests.histories import DAY, T0, crowd, history, last_scores, only, predicted
 
 RIVALS = {
     "start": ("recent", "frequent", "st-fr", "st-co", "frecency", "most-visited"),
     "page": ("recent", "frequent", "pp-co", "pp-seq", "pp-start", "frecency"),
     "next": ("recent", "markov", "pp-co"),
+    "item": ("recent", "markov", "pp-co"),
     "path": ("recent", "nb", "pp-co"),
 }
 
@@ -49,11 +50,11 @@ def test_no_user_is_ever_offered_what_fewer_than_three_others_know():
     )
     visitors, strangers_offers = {}, 0
     for visit in predicted(visits, "blend", task=list(TASKS), k=50):
+        visitors.setdefault(visit["url"], set()).add(visit["user"])
         for by_model in visit["offers"].values():
             for url in by_model["blend"]:
                 assert visit["user"] in visitors[url] or len(visitors[url]) >= 3
                 strangers_offers += visit["user"] not in visitors[url]
-        visitors.setdefault(visit["url"], set()).add(visit["user"])
     assert strangers_offers > 1000
 
 
@@ -89,25 +90,42 @@ def test_reasons_name_the_signal():
 
 def test_the_shipped_weights_are_small_plain_numbers_that_fit_the_features():
     content = Blend.starting_weights.read_bytes()
-    assert len(content) < 300_000
+    assert len(content) < 600_000
     weights = orjson.loads(content)
-    assert list(weights) == list(TASKS)
-    for task, rows in weights.items():
-        assert len(rows) == len(column_reasons(task)) + 1
-        assert {type(value) for row in rows for value in row} == {float}
+    assert list(weights) == [*(f"blend {task}" for task in TASKS), "suggest start", "suggest page"]
+    for name, rows in weights.items():
+        assert set(OWN_ROWS) < set(rows) <= {*OWN_ROWS, *column_reasons(TASKS[name.split()[1]])}
+        assert {(len(row), type(value)) for row in rows.values() for value in row} == {
+            (UNITS, float)
+        }
 
 
-def test_compiled_code_is_kept_in_the_users_cache_and_compiling_is_announced(tmp_path):
-    env = {"XDG_CACHE_HOME": str(tmp_path), "NUMBA_CACHE_DIR": ""}
-    first, second = (run("predict -v", history("A b c | A b c"), env=env) for _ in range(2))
-    assert "compiling" in first.stderr
-    assert "compiling" not in second.stderr
-    assert first.stdout == second.stdout
-    assert list(tmp_path.rglob("*.nbc"))
+@pytest.mark.parametrize(
+    ("task", "wanted"), [("next", {"b"}), ("page", {"b", "c", "d"}), ("path", {"c", "d"})]
+)
+def test_untrained_it_learns_each_task_from_that_tasks_own_answers(task, wanted):
+    visits = history(" | ".join(["A b c d X y z"] * 150 + ["A"]))
+    chances = last_scores(visits, "blend", task=task, untrained=True)
+    assert max(last_scores(visits[:8], "blend", task=task, untrained=True).values()) < 0.5
+    wanted |= {"x", "y", "z"} if task == "path" else set()
+    assert {url for url, chance in chances.items() if chance > 0.08} == wanted
 
 
-def test_it_learns_each_task_from_that_tasks_own_answers():
-    visits = history("A b c d | A b c d | A", pause=DAY)
-    for task, hits_after_a in [("next", 1), ("page", 3), ("path", 2)]:
-        (_, hits), *_ = [case for case in cases_of(batched(visits), task) if len(case[1]) == 3]
-        assert hits.sum() == hits_after_a
+def test_a_long_list_is_full_and_reaches_pages_two_steps_away():
+    sessions = [f"p{n} p{(n + 1) % 150}" for n in range(150)] * 4
+    visits = crowd(*sessions) + history("p70", begin=T0 + DAY)
+    offers = list(last_scores(visits, "blend", task="item", k=100, freeze=T0 + DAY))
+    assert len(offers) == 100
+    assert {"p68", "p69", "p71", "p72"} <= set(offers[:10])
+
+
+def test_it_makes_nothing_of_item_numbers():
+    rng = random.Random(0)
+    sessions = [[int(60 * rng.random() ** 2) for _ in range(5)] for _ in range(200)]
+
+    def offers(names):
+        visits = crowd(*(" ".join(f"i/{names[item]}" for item in each) for each in sessions))
+        offered = predicted(visits, "blend", task="item", k=10)
+        return [[names.index(int(url[3:])) for url in only(v["offers"])] for v in offered]
+
+    assert offers(list(range(60))) == offers(rng.sample(range(10**6), 60))

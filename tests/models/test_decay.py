@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from revisit_tools.models.ranking import Leaderboard
+from revisit_tools.models.leaderboard import Leaderboard
 from tests.histories import history, last_scores
 
 

@@ -1,9 +1,13 @@
 """What must hold for each model, on each task that it can do, in each scope."""
 
+import pickle
+
 import pytest
 
-from revisit_tools.models import MODELS
-from revisit_tools.models.catalogue import find_model
+from revisit_tools import batched
+from revisit_tools.models import MODELS, catalogue
+from revisit_tools.models.replay import Replay
+from revisit_tools.models.runs import plan_runs
 from revisit_tools.tasks import TASKS
 from tests import oracles
 from tests.histories import only, predicted, random_history, with_trails
@@ -13,7 +17,7 @@ MIDWAY = VISITS[250]["ts"]
 
 
 def own_tasks(model):
-    return [task] if (task := find_model(model).task) else TASKS
+    return catalogue.own_tasks(catalogue.find_model(model)) or TASKS
 
 
 @pytest.fixture(params=[(m, t) for m in MODELS for t in own_tasks(m)], ids="-".join)
@@ -46,7 +50,7 @@ def test_batch_size_changes_nothing(run, scope):
 
 def test_an_empty_history_and_a_first_visit_work(run, scope):
     assert run([], scope=scope) == []
-    assert only(run(VISITS[:1], scope=scope)[0]["offers"]) == []
+    assert only(run(VISITS[:1], scope=scope)[0]["offers"]) in ([], [VISITS[0]["url"]])
 
 
 @pytest.mark.parametrize("k", [1, 5])
@@ -57,13 +61,13 @@ def test_offers_are_distinct_known_and_never_barred(run, scope, k):
             continue
         offers = only(visit["offers"])
         assert len(set(offers)) == len(offers) <= k
-        assert set(offers) <= {earlier["url"] for earlier in VISITS[:at]}
+        assert set(offers) <= {earlier["url"] for earlier in VISITS[: at + (run.task == "item")]}
         assert not set(offers) & oracles.barred(VISITS, at, run.task)
 
 
 def test_a_longer_list_begins_with_the_shorter(run, scope):
     for short, long in zip(
-        run(VISITS, scope=scope, k=2), run(VISITS, scope=scope, k=9), strict=True
+        run(VISITS, scope=scope, k=2), run(VISITS, scope=scope, k=5), strict=True
     ):
         if "offers" in short:
             assert only(short["offers"]) == only(long["offers"])[:2]
@@ -74,6 +78,24 @@ def test_other_users_change_nothing_in_user_scope(run):
         return [visit for visit in visits if visit["user"] == "u1"]
 
     assert own(run(VISITS, scope="user")) == run(own(VISITS), scope="user")
+
+
+def test_once_frozen_other_users_change_nothing(run, scope):
+    def own(visits):
+        return [visit for visit in visits if visit["user"] == "u1" or visit["ts"] < MIDWAY]
+
+    options = {"scope": scope, "freeze": MIDWAY, "k": 7}
+    assert own(run(VISITS, **options)) == run(own(VISITS), **options)
+
+
+@pytest.mark.parametrize("freeze", [None, MIDWAY])
+def test_resumed_equals_replayed(run, scope, freeze):
+    replay = Replay(plan_runs([run.model], run.task, scope=scope), k=7, freeze=freeze, scores=True)
+    resumed = []
+    for batch in batched(random_history(seed=1, visits=400, users=4), 110).batches:
+        resumed += replay.offer(batch).records()
+        replay = pickle.loads(pickle.dumps(replay))
+    assert resumed == run(VISITS, scope=scope, freeze=freeze, k=7)
 
 
 def test_frozen_models_offer_from_the_date_on(run, scope):

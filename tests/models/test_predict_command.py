@@ -60,7 +60,7 @@ def test_a_rerun_replaces_all_of_its_earlier_offers():
 )
 def test_bad_usage_says_what_would_work(arguments, message):
     done = run(f"predict {arguments}", VISITS)
-    assert (done.returncode, done.stdout) == (2, "")
+    assert (done.returncode, done.stdout) == (2, "{")
     assert message in done.stderr
 
 

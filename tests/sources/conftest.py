@@ -4,7 +4,7 @@ import orjson
 import pytest
 
 from revisit_tools.store.ingest import ingest
-from revisit_tools.stream.record import visits_of
+from revisit_tools.stream.streams import visits_of
 
 
 class Reading(list):

@@ -11,7 +11,7 @@ from revisit_tools.sources.browsers import database as snapshots
 from revisit_tools.sources.reading.profiles import histories_of, installed_histories
 from revisit_tools.store.ingest import ingest
 from revisit_tools.stream.errors import DataError
-from revisit_tools.stream.record import visits_of
+from revisit_tools.stream.streams import visits_of
 from tests.helpers import records
 from tests.sources.writers import HISTORIES, T0, WINDOWS_EPOCH, database, takeout, zipped
 

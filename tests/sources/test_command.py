@@ -20,7 +20,7 @@ from revisit_tools.sources.options import Keywords, Options
 from revisit_tools.sources.reading import inputs
 from revisit_tools.store.ingest import ingest
 from revisit_tools.stream.errors import DataError, UsageError
-from revisit_tools.stream.record import visits_of
+from revisit_tools.stream.streams import visits_of
 from tests.helpers import run, shared
 from tests.sources.waiting import wait_for
 from tests.sources.writers import HOST, LOGS, T0, Request, combined, json_lines, zipped

@@ -1,7 +1,7 @@
 """Two views of a store: what `ingest` makes of it, and what is on the disk."""
 
 from revisit_tools.store.ingest import ingest
-from revisit_tools.stream.record import visits_of
+from revisit_tools.stream.streams import visits_of
 
 
 def visits_in(*sources, **options):

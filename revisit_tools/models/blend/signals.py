@@ -9,9 +9,10 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from revisit_tools.models.blend.cues import Cues
+from revisit_tools.segment.columns import Records, record_type
+from revisit_tools.tasks.task import Task
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,11 @@ class Signal:
     read: tuple[str, ...]
     nominates: int  # candidates from the top of each row
     fading: float = 1.0
+
+    @property
+    def is_of_activity(self) -> bool:
+        """Whether it finds the user's own pages of the activity that they are in."""
+        return self.name in ("activity", "near")
 
 
 def _same_key(name: str, reason: str, key: str, nominates: int, **table: Any) -> Signal:
@@ -111,31 +117,31 @@ ONWARD_SIGNALS = (
 )
 
 # A row to write or read, in the form that compiled code takes.
-_ACCESS = np.dtype(
-    [
-        *((field, np.int64) for field in ("table", "own", "cue1", "cue2", "counted", "room")),
-        *((field, np.int64) for field in ("signal", "nominates")),
-        *((field, np.float32) for field in ("weight", "keep")),
-    ]
+ACCESS = record_type(
+    **dict.fromkeys(("table", "own", "cue1", "cue2", "counted", "room"), "i8"),
+    **dict.fromkeys(("signal", "nominates", "of_activity"), "i8"),
+    **dict.fromkeys(("weight", "keep"), "f4"),
 )
 
 
-def signals_of(task: str) -> tuple[Signal, ...]:
-    return {"start": START_SIGNALS, "page": PAGE_SIGNALS}.get(task, ONWARD_SIGNALS)
+def signals_of(task: Task) -> tuple[Signal, ...]:
+    if task.before_start:
+        return START_SIGNALS
+    return PAGE_SIGNALS if task.revisits_only else ONWARD_SIGNALS
 
 
 @cache
-def accesses_of(task: str) -> tuple[NDArray[np.void], NDArray[np.void]]:
+def accesses_of(task: Task) -> tuple[Records, Records]:
     """The rows that a visit writes, and those that a query reads."""
     signals = signals_of(task)
     tables = list({id(signal.table): signal.table for signal in signals}.values())
     numbers = {id(table): number for number, table in enumerate(tables)}
 
-    def access(table: Table, key: str, weight: float, signal: int = 0, nominates: int = 0) -> Any:
+    def access(table: Table, key: str, weight: float, reading: tuple[int, ...] = (0, 0, 0)) -> Any:
         key, _, counted = key.partition(" > ")
         cues = [*map(Cues._fields.index, key.split()), -1, -1][:2]
         row = numbers[id(table)], table.own, *cues, Cues._fields.index(counted or "url"), table.room
-        return *row, signal, nominates, weight, 1 - 1 / table.memory
+        return *row, *reading, weight, 1 - 1 / table.memory
 
     writes = [
         access(table, key, table.fading**lag)
@@ -143,8 +149,10 @@ def accesses_of(task: str) -> tuple[NDArray[np.void], NDArray[np.void]]:
         for lag, key in enumerate(table.written)
     ]
     reads = [
-        access(signal.table, key, signal.fading**lag, number, signal.nominates)
+        access(
+            signal.table, key, signal.fading**lag, (number, signal.nominates, signal.is_of_activity)
+        )
         for number, signal in enumerate(signals)
         for lag, key in enumerate(signal.read)
     ]
-    return np.array(writes, _ACCESS), np.array(reads, _ACCESS)
+    return np.array(writes, ACCESS), np.array(reads, ACCESS)

@@ -9,23 +9,18 @@ and a lift is 0 for a pair that never occurred. URLs are taken in blocks; a bloc
 the largest value that each term has in it could not reach the best scores so far.
 """
 
-from array import array
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from revisit_tools.models.compiling import compiled
-from revisit_tools.models.nb.counts import (
-    DAY_BITS,
-    DAY_MASK,
-    PATH_LENGTH,
-    ROW_SHIFT,
-    URL_MASK,
-    Ints,
-)
-from revisit_tools.models.nb.stages import Floats, Stages
-from revisit_tools.models.ranking import LARGEST_TIE, TIE
+from revisit_tools.models.engine.compiling import jitable
+from revisit_tools.models.engine.history import BARS_SESSION, Seen, is_barred
+from revisit_tools.models.engine.loop import LARGEST_TIE, TIE, Rules
+from revisit_tools.models.engine.tables import key_of
+from revisit_tools.models.nb.counts import DAY_BITS, DAY_MASK, PATH_LENGTH, ROW_SHIFT, URL_MASK
+from revisit_tools.models.nb.stages import Stages
+from revisit_tools.segment.columns import Floats, Ints, Records
 
 _BLOCK = 32
 
@@ -53,116 +48,130 @@ class _Lifts(NamedTuple):
     lift: Floats
 
 
-class Fit:
-    def __init__(self, stages: Stages, weights: list[float] | Floats) -> None:
-        live = np.asarray(weights, float) * (stages.visits > 0)
-        live /= live.sum() or 1
-        # An empty stage weighs 0, so any divisor but 0 will do for it.
-        smoothed = stages.n + np.where(live > 0, stages.mu, 1)
-        base = np.maximum((live * stages.mu / smoothed).sum(axis=1), np.finfo(float).tiny)
-        with np.errstate(divide="ignore"):
-            log_prior = np.log(stages.n @ (live / np.maximum(stages.visits, 1)))
-        pairs, size = stages.counts.pairs, len(base)
-        self._urls, room = stages.counts.urls, len(pairs.keys) + 1
-        self._terms = tuple(
-            _Terms(
-                pairs.keys,
-                pairs.counts,
-                np.where(np.append(live, 0)[stages.of_day] > 0, stages.of_day, -1),
-                live / smoothed / base[:, None],
-                stages.shares,
-                log_prior,
-                np.log(base),
-                np.full((PATH_LENGTH + 1, size // _BLOCK + 1), np.nan),
-            )
-        )
-        self._lifts = tuple(
-            _Lifts(
-                np.full((size, 2), -1),
-                np.zeros(2, np.int64),
-                np.empty(room, np.int32),
-                np.empty(room),
-                np.empty(room, np.int64),
-                np.empty(room, np.int32),
-                np.empty(room),
-            )
-        )
-        self._barred = np.zeros(size, np.bool_)
-
-    def best(self, path: "array[int]", barred: "array[int]", k: int) -> dict[str, float]:
-        """The scores of the best `k` URLs, and of those that tie with them."""
-        room = min(k, len(self._barred)) + LARGEST_TIE
-        ids, scores = np.empty(room, np.int64), np.empty(room)
-        # Plain tuples cross into compiled code several times faster than named ones.
-        found = _best(self._terms, self._lifts, path, barred, self._barred, ids, scores)
-        urls = map(self._urls.__getitem__, ids[:found].tolist())
-        return dict(zip(urls, scores[:found].tolist(), strict=True))
+class _Scratch(NamedTuple):
+    known: Ints  # the URLs of the path that the model knows
+    bounds: Floats  # by block
+    barred_for: Ints  # by block, a session that has seen all of it
+    totals: Floats  # of lifts, for one block
 
 
-@compiled
-def _best(
-    plain_terms: tuple,  # type: ignore[type-arg]
-    plain_lifts: tuple,  # type: ignore[type-arg]
-    path: "array[int]",
-    barred: "array[int]",
-    is_barred: NDArray[np.bool_],
-    ids: Ints,
-    scores: Floats,
-) -> int:
-    terms, lifts = _Terms(*plain_terms), _Lifts(*plain_lifts)
-    size, k = len(terms.shares), len(ids) - LARGEST_TIE
-    known = [a for a in path if a < size and terms.shares[a] > 0]
-    bounds = _ceilings(terms, len(known)).copy()
-    constant = 0.0
-    for a in known:
-        constant += np.log(terms.shares[a])
-        if lifts.spans[a, 0] < 0:
-            _add_row(terms, lifts, a)
-        for entry in range(lifts.spans[a, 0], lifts.spans[a, 1]):
-            bounds[lifts.block[entry]] += lifts.largest[entry]
-    for b in barred:
-        if b < size:
-            is_barred[b] = True
+class Fit(NamedTuple):
+    terms: _Terms
+    lifts: _Lifts
+    scratch: _Scratch
 
-    found, floor, totals = 0, -np.inf, np.empty(_BLOCK)
+
+def fitted(stages: Stages, weights: list[float] | Floats) -> Fit:
+    live = np.asarray(weights, float) * (stages.visits > 0)
+    live /= live.sum() or 1
+    # An empty stage weighs 0, so any divisor but 0 will do for it.
+    share = live / (stages.n + np.where(live > 0, stages.mu, 1))
+    base = np.maximum((share * stages.mu).sum(axis=1), np.finfo(float).tiny)
+    with np.errstate(divide="ignore"):
+        log_prior = np.log(stages.n @ (live / np.maximum(stages.visits, 1)))
+    pairs, size = stages.counts.pairs, len(base)
+    room, blocks = len(pairs.keys) + 1, size // _BLOCK + 1
+    return Fit(
+        _Terms(
+            keys=pairs.keys,
+            counts=pairs.counts,
+            stage_of_day=np.where(np.append(live, 0)[stages.of_day] > 0, stages.of_day, -1),
+            scale=np.ascontiguousarray(share / base[:, None]),
+            shares=stages.shares,
+            log_prior=log_prior,
+            log_base=np.log(base),
+            ceilings=np.full((PATH_LENGTH + 1, blocks), np.nan),
+        ),
+        _Lifts(
+            spans=np.full((size, 2), -1),
+            used=np.zeros(2, np.int64),
+            block=np.zeros(room, np.int32),
+            largest=np.zeros(room),
+            first_lift=np.zeros(room, np.int64),
+            url=np.zeros(room, np.int32),
+            lift=np.zeros(room),
+        ),
+        _Scratch(
+            np.zeros(PATH_LENGTH, np.int64),
+            np.zeros(blocks),
+            np.zeros(blocks, np.int64),
+            np.zeros(_BLOCK),
+        ),
+    )
+
+
+@jitable
+def search(fit: Fit, path: Ints, seen: Seen, rules: Rules, visit: Any, best: Records) -> int:
+    """List the best k URLs that are not barred, with those that tie, and say how many they are."""
+    terms, bounds, totals = fit.terms, fit.scratch.bounds, fit.scratch.totals
+    m, constant, likeliest = _bound_blocks(fit, path)
+    best, found, floor = best[: rules.k + LARGEST_TIE], 0, -np.inf
+    session = key_of(visit["user"], visit["nth"]) if rules.barred & BARS_SESSION else -1
     # The likeliest block goes first, to raise the floor for the rest.
-    likeliest = int(np.argmax(bounds))
     for turn in range(-1, len(bounds)):
         block = likeliest if turn < 0 else turn
         if turn == likeliest or not bounds[block] > floor:
             continue
-        _sum_lifts(lifts, known, block, totals)
-        for b in range(block * _BLOCK, min((block + 1) * _BLOCK, size)):
-            score = terms.log_prior[b] + len(known) * terms.log_base[b] + totals[b % _BLOCK]
-            if score > floor and not is_barred[b]:
-                found = _keep(ids, scores, found, b, score)
-                if found >= k:
-                    floor = scores[k - 1] - 2 * TIE
-                while scores[found - 1] < floor:
+        if fit.scratch.barred_for[block] == session:  # or a long session would take square time
+            continue
+        _sum_lifts(fit.lifts, fit.scratch.known[:m], block, totals)
+        urls, barred = range(block * _BLOCK, min((block + 1) * _BLOCK, len(terms.shares))), 0
+        for b in urls:
+            score = terms.log_prior[b] + m * terms.log_base[b] + totals[b % _BLOCK]
+            if score > floor and not is_barred(seen, rules.barred, visit["user"], b):
+                found = _keep(best, found, b, score)
+                if found >= rules.k:
+                    floor = best[rules.k - 1]["score"] - 2 * TIE
+                while best[found - 1]["score"] < floor:
                     found -= 1
-                if found == len(ids):
-                    floor = scores[-1]
-
-    for b in barred:
-        if b < size:
-            is_barred[b] = False
+                if found == len(best):
+                    floor = best[found - 1]["score"]
+            elif score > floor:
+                barred += 1
+        if barred and session > 0 and _are_all_barred(seen, rules, visit, urls):
+            fit.scratch.barred_for[block] = session
     for place in range(found):
-        scores[place] += constant
+        best[place]["score"] += constant
     return found
 
 
-@compiled
-def _ceilings(terms: _Terms, m: int) -> Floats:
-    ceilings: Floats = terms.ceilings[m]
+@jitable
+def _are_all_barred(seen: Seen, rules: Rules, visit: Any, urls: range) -> bool:
+    for url in urls:  # noqa: SIM110
+        if not is_barred(seen, rules.barred, visit["user"], url):
+            return False
+    return True
+
+
+@jitable
+def _bound_blocks(fit: Fit, path: Ints) -> tuple[int, float, int]:
+    """Set the bounds. Gives m, the part of the score that all URLs share, and the best block."""
+    terms, lifts, known, bounds = fit.terms, fit.lifts, fit.scratch.known, fit.scratch.bounds
+    m, constant, likeliest = 0, 0.0, 0
+    for a in path:
+        if a < len(terms.shares) and terms.shares[a] > 0:
+            known[m], m, constant = a, m + 1, constant + np.log(terms.shares[a])
+    ceilings = terms.ceilings[m]
     if np.isnan(ceilings[0]):
-        ceilings.fill(-np.inf)
+        for block in range(len(ceilings)):
+            ceilings[block] = -np.inf
         for b in range(len(terms.shares)):
             value = terms.log_prior[b] + m * terms.log_base[b]
             ceilings[b // _BLOCK] = max(ceilings[b // _BLOCK], value)
-    return ceilings
+    for block in range(len(bounds)):
+        bounds[block] = ceilings[block]
+    for a in known[:m]:
+        if lifts.spans[a, 0] < 0:
+            _add_row(terms, lifts, a)
+        for entry in range(lifts.spans[a, 0], lifts.spans[a, 1]):
+            bounds[lifts.block[entry]] += lifts.largest[entry]
+    for block in range(len(bounds)):
+        if bounds[block] > bounds[likeliest]:
+            likeliest = block
+    return m, constant, likeliest
 
 
-@compiled
+@jitable
 def _add_row(terms: _Terms, lifts: _Lifts, a: int) -> None:
     keys, entries, used = terms.keys, lifts.used[0], lifts.used[1]
     lifts.spans[a, 0] = entries
@@ -185,9 +194,10 @@ def _add_row(terms: _Terms, lifts: _Lifts, a: int) -> None:
     lifts.first_lift[entries] = lifts.used[1] = used
 
 
-@compiled
-def _sum_lifts(lifts: _Lifts, known: list[int], block: int, totals: Floats) -> None:
-    totals.fill(0)
+@jitable
+def _sum_lifts(lifts: _Lifts, known: Ints, block: int, totals: Floats) -> None:
+    for place in range(_BLOCK):
+        totals[place] = 0
     for a in known:
         entry = _first_not_below(lifts.block, lifts.spans[a, 0], lifts.spans[a, 1], block)
         if entry < lifts.spans[a, 1] and lifts.block[entry] == block:
@@ -195,18 +205,18 @@ def _sum_lifts(lifts: _Lifts, known: list[int], block: int, totals: Floats) -> N
                 totals[lifts.url[at] % _BLOCK] += lifts.lift[at]
 
 
-@compiled
-def _keep(ids: Ints, scores: Floats, found: int, b: int, score: float) -> int:
+@jitable
+def _keep(best: Records, found: int, b: int, score: float) -> int:
     """Put a score in its place among the best. If they are full, the last drops out."""
-    place = min(found, len(ids) - 1)
-    while place and scores[place - 1] < score:
-        ids[place], scores[place] = ids[place - 1], scores[place - 1]
+    place = min(found, len(best) - 1)
+    while place and best[place - 1]["score"] < score:
+        best[place] = best[place - 1]
         place -= 1
-    ids[place], scores[place] = b, score
-    return min(found + 1, len(ids))
+    best[place]["url"], best[place]["score"] = b, score
+    return min(found + 1, len(best))
 
 
-@compiled
+@jitable
 def _first_not_below(values: NDArray[np.integer], low: int, high: int, wanted: int) -> int:
     """np.searchsorted on a range, which compiles in a tenth of the time."""
     while low < high:

@@ -8,14 +8,12 @@ from typing import Any
 
 import numpy as np
 import orjson
-from numpy.typing import NDArray
 
-from revisit_tools.models.nb.counts import DAY_BITS, DAY_MASK, Ints, PairCounts
+from revisit_tools.models.nb.counts import DAY_BITS, DAY_MASK, PairCounts
+from revisit_tools.segment.columns import Floats, Ints
 from revisit_tools.stream.errors import DataError, UsageError
 from revisit_tools.stream.files import read_blocks, whole_lines
 from revisit_tools.stream.times import parse_date
-
-Floats = NDArray[np.float64]
 
 
 class Stages:
@@ -27,11 +25,11 @@ class Stages:
         self.of_day: Ints = np.full(DAY_MASK + 1, -1)  # -1: in no stage
         for stage in range(len(lengths)):
             self.of_day[max(self.edges[stage + 1], 0) : max(self.edges[stage], 0)] = stage
-        visits, size = counts.visits, len(counts.urls)
+        visits, size = counts.visits, counts.url_count
         urls, days = visits.keys >> DAY_BITS, visits.keys & DAY_MASK
         training = np.bincount(urls, visits.counts * (days < end), size)
         self._total = max(float(training.sum()), 1.0)
-        self.shares: Floats = training / self._total  # P(a)
+        self.shares: Floats = training.astype(np.float64) / self._total  # P(a)
         stage_of = self.of_day[days]
         cells = urls * len(lengths) + np.maximum(stage_of, 0)
         staged = np.bincount(cells, visits.counts * (stage_of >= 0), size * len(lengths))
@@ -88,6 +86,7 @@ def _schedule(record: dict[str, Any]) -> Schedule:
     if record.get("trial_weights"):
         periods.append((parse_date(record["trial_until"]), record["trial_weights"]))
     sound = all(sum(w) > 0 and min(w) >= 0 and isfinite(sum(w)) for _, w in periods)
-    if not sound or type(record["interval"]) is not int or record["interval"] < 1:
+    interval = DAY_MASK if record["interval"] is None else record["interval"]  # None: no stages
+    if not sound or type(interval) is not int or interval < 1:
         raise ValueError(record)
-    return Schedule(record["interval"], periods)
+    return Schedule(interval, periods)

@@ -1,0 +1,1 @@
+"""Links for people to follow: suggestions for a person, and recommendations for a site."""

@@ -1,0 +1,1 @@
+"""Looking at visits as a whole: stats, paths, show and the report."""

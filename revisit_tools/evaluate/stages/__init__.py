@@ -1,1 +1,0 @@
-"""Weights for time stages: how to work them out, and whether they help."""

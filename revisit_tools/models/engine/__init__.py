@@ -1,0 +1,1 @@
+"""What all models run on: the replay loop, and the arrays that it works with."""

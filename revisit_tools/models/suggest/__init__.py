@@ -1,0 +1,1 @@
+"""The links that `suggest` shows, as a model that anyone can score."""

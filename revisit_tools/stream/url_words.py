@@ -1,0 +1,95 @@
+"""What the words of a URL suggest. They are mostly English, so evidence comes first."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+from urllib.parse import parse_qsl, unquote
+
+from revisit_tools.stream.urls import split_url
+
+
+def any_of(words: str) -> re.Pattern[str]:
+    return re.compile("|".join(words.split()))
+
+
+# These match a whole segment of the path, or a whole key or value of the query, in lower case and
+# without punctuation. So /users/sign_out and ?do=logOut match, and /blog/how-to-log-out does not.
+_SEARCH_KEYS = any_of("q s k wd nkw query search(query|term|text|string|for)?s? keywords? terms?")
+_SEARCH_PLACES = any_of("search(results?)? results? find suche recherche buscar")
+_SIGN_OUT = any_of(r"\w{0,10}(log|sign)(ged|ed)?(out|off) endsession abmelden deconnexion")
+_HANDSHAKES = any_of(
+    r"\w{0,10}callback o?auth2? authori[sz]e (signin)?oidc saml2? sso openid(connect)? magic(link)?"
+    r" (password)?reset(password|pass)? (email)?(verif(y|ication)|confirm(ation)?)(email|account)?"
+    r" activat(e|ion)(account)? unsubscribe (accept)?invit(e|ation)s? token otp orderreceived"
+)
+_SECRET_KEYS = any_of(
+    r"\w*(token|nonce|secret|signature|password|sessid|sessionid|apikey|verifier) sig sid key otp"
+    r" jwt auth(code|key)? ticket pwd saml(request|response|art) redirecturi sessionstate"
+)
+_CHANGES = any_of(
+    r"add(to\w+)? delete remove\w* cancel destroy trash purge toggle (en|dis)able reboot"
+    r" (un|up|down)?(vote|like|follow|block) mark(all)?(as)?(un)?read shutdown"
+    r" (set|switch|change)(lang(uage)?|locale|currency|theme)"
+)
+_JWT_OR_MAIL = re.compile(r"eyJ[\w-]{10,}\.|;jsessionid=|\w@[\w-]{1,63}\.[a-z]{2}", re.IGNORECASE)
+_EXTENSION = re.compile(r"\.(?:php\d?|[sx]?html?|as[ph]x?|jsp|cgi|do|action|srf)$")
+_PUNCTUATION = re.compile(r"[\W_]+")
+_ROUTING_KEYS = ("action", "do", "op", "cmd", "mode", "task", "route", "controller", "view", "page")
+_SHORTEST_CODE = 12
+
+
+class Parts(NamedTuple):
+    places: list[str]  # the path's segments, and what the query names in their stead
+    query: dict[str, str]
+
+
+def is_search(url: str) -> bool:
+    places, query = parts_of(url)
+    return has(_SEARCH_KEYS, query) or has(_SEARCH_PLACES, places if query else places[:-1])
+
+
+def is_one_time(url: str) -> bool:
+    """It signs out, is a step of signing in, or holds a token or someone's mail address."""
+    places, query = parts_of(url)
+    has_code = "code" in query and ("state" in query or len(query["code"]) >= _SHORTEST_CODE)
+    return (
+        has_code
+        or has(_SIGN_OUT, [*places, *query])
+        or has(_SECRET_KEYS, query)
+        or any(_is_handshake_at(places, at, bool(query)) for at in range(len(places)))
+        or bool(_JWT_OR_MAIL.search(unquote(split_url(url)[1])))
+    )
+
+
+def is_unsafe(url: str) -> bool:
+    """It holds a secret, signs out or acts, so it is no link to show, whatever a person does."""
+    return is_one_time(url) or acts(url)
+
+
+def is_handshake(url: str) -> bool:
+    """It may be a step of signing in, even without a query; or it may be a page about that."""
+    return has(_HANDSHAKES, parts_of(url).places)
+
+
+def acts(url: str) -> bool:
+    """Opening it changes something."""
+    places, query = parts_of(url)
+    return has(_CHANGES, [*places, *query])
+
+
+def parts_of(url: str) -> Parts:
+    path, _, query = split_url(url)[1].lower().replace("#", "/").partition("?")
+    pairs = {_PUNCTUATION.sub("", key): value for key, value in parse_qsl(query, True)}
+    segments = "/".join([unquote(path), *(pairs.get(key, "") for key in _ROUTING_KEYS)]).split("/")
+    places = (_PUNCTUATION.sub("", _EXTENSION.sub("", segment)) for segment in segments)
+    return Parts(list(filter(None, places)), pairs)
+
+
+def has(pattern: re.Pattern[str], texts: Iterable[str]) -> bool:
+    return any(map(pattern.fullmatch, texts))
+
+
+def _is_handshake_at(places: list[str], at: int, has_query: bool) -> bool:
+    """A handshake carries something, or is called back. A page about one does neither."""
+    carries = has_query or any(letter.isdigit() for letter in "".join(places[at + 1 :]))
+    return bool(_HANDSHAKES.fullmatch(places[at])) and (carries or "callback" in places[at])
